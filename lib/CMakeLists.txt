@@ -16,7 +16,7 @@ function(jitsight_add_folders name)
 endfunction()
 
 # Knows no linker, and of LLVM needs only Support.
-jitsight_add_folders(jitsight-core Support Model Format Core Output Runtime)
+jitsight_add_folders(jitsight-core Support Model Format Object Core Output Runtime)
 # Needs no more of LLVM than that, and so serves a host with any version.
 set(any_llvm
   Details Lazy/LazyStubs Lazy/CallThrough Codegen/Codegen Codegen/IRLines

@@ -6,7 +6,7 @@ add_executable(jitsight-unittests ${sources})
 target_include_directories(jitsight-unittests PRIVATE .)
 target_link_libraries(jitsight-unittests PRIVATE
   jitsight-tool-parts jitsight-test-jit GTest::gmock GTest::gtest_main)
-add_subdirectory(Format)
+add_subdirectory(Object)
 
 add_custom_target(check-jitsight-unit
   COMMAND jitsight-unittests --gtest_brief=1

@@ -2,7 +2,7 @@
 
 #include "jitsight/Code.h"
 
-#include "Format/UnwindTables.h"
+#include "Object/UnwindTables.h"
 #include "Runtime/Runtime.h"
 #include "Support/Errors.h"
 #include "Support/MemoryProbe.h"

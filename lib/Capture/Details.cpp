@@ -1,9 +1,9 @@
 //===- Details.cpp - The steps that both linkers share --------------------===//
 
 #include "Capture/Details.h"
-#include "Format/DebugSections.h"
-#include "Format/LineTables.h"
-#include "Format/UnwindTables.h"
+#include "Object/DebugSections.h"
+#include "Object/LineTables.h"
+#include "Object/UnwindTables.h"
 #include "Runtime/Runtime.h"
 
 #include "llvm/ADT/Twine.h"

@@ -3,8 +3,8 @@
 #ifndef JITSIGHT_LIB_CAPTURE_DETAILS_H
 #define JITSIGHT_LIB_CAPTURE_DETAILS_H
 
-#include "Format/ELFObject.h"
 #include "Model/CodeObject.h"
+#include "Object/ELFObject.h"
 
 namespace jitsight {
 

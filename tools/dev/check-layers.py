@@ -13,16 +13,17 @@ COMMAND = "tools/jitsight"
 
 # A folder may use those before it.
 ORDER = {
-    LIBRARY: ["Support", "Model", "Format", "Core", "Output", "Runtime",
-              "Capture", "API", "Loader"],
+    LIBRARY: ["Support", "Model", "Format", "Object", "Core", "Output",
+              "Runtime", "Capture", "API", "Loader"],
     COMMAND: ["Support", "Verify", "Code", "Size", "Perf", "Unwind",
-              "Recording", "Export", "Commands"],
+              "Profile", "Analysis", "Launch", "Store", "Views", "Export",
+              "Commands"],
 }
 # Another copy of the library may own the recorder, so only Runtime touches it.
 BEHIND_RUNTIME = {"Core", "Output"}
 # The command has no recorder. It reads files, and must agree with the library
 # on the settings and on what is needed of a host.
-FOR_THE_COMMAND = {"Support", "Model", "Format", "Core/Settings.h",
+FOR_THE_COMMAND = {"Support", "Model", "Format", "Object", "Core/Settings.h",
                    "Capture/HostLLVM.h"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')

@@ -25,12 +25,13 @@ endfunction()
 set_source_files_properties(${PROJECT_SOURCE_DIR}/lib/Support/LoadedFile.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 jitsight_add_instrumented(jitsight-fuzzed-lib
-  lib/Support/*.cpp lib/Model/*.cpp lib/Format/*.cpp)
+  lib/Support/*.cpp lib/Model/*.cpp lib/Format/*.cpp lib/Object/*.cpp)
 
 add_custom_target(check-jitsight-fuzz)
 
 # jitsight_add_fuzzer(NAME MAIN file [PARTS glob...] SEEDS command... FLAGS flag...)
-# PARTS are the sources that it needs besides lib/{Support,Model,Format}. SEEDS
+# PARTS are the sources that it needs besides lib/{Support,Model,Format,Object}.
+# SEEDS
 # is given a folder, which it makes and fills with first inputs.
 function(jitsight_add_fuzzer name)
   cmake_parse_arguments(arg "" MAIN "PARTS;SEEDS;FLAGS" ${ARGN})

@@ -5,12 +5,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Format/DebugSections.h"
 #include "Format/ELFImage.h"
-#include "Format/Functions.h"
-#include "Format/LineTables.h"
-#include "Format/UnwindTables.h"
 #include "Model/Namer.h"
+#include "Object/DebugSections.h"
+#include "Object/Functions.h"
+#include "Object/LineTables.h"
+#include "Object/UnwindTables.h"
 #include "Promises.h"
 
 using namespace llvm;

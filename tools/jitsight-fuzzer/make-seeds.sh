@@ -15,7 +15,7 @@ if [ "$1" = names ]; then
   exit
 fi
 
-clang=$2 folder=$3 inputs=$here/../../unittests/Format/Inputs
+clang=$2 folder=$3 inputs=$here/../../unittests/Object/Inputs
 mkdir "$folder"
 # compile NAME CPU FILE FLAG...
 compile() {

@@ -4,7 +4,7 @@
 #include "Capture/Details.h"
 #include "Capture/JITLink/ImageSpace.h"
 #include "Capture/LLVMVersions.h"
-#include "Format/Functions.h"
+#include "Object/Functions.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
 

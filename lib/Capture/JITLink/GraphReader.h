@@ -3,8 +3,8 @@
 #ifndef JITSIGHT_LIB_CAPTURE_JITLINK_GRAPHREADER_H
 #define JITSIGHT_LIB_CAPTURE_JITLINK_GRAPHREADER_H
 
-#include "Format/ELFObject.h"
 #include "Model/CodeObject.h"
+#include "Object/ELFObject.h"
 
 #include "llvm/ADT/DenseMap.h"
 

@@ -2,7 +2,7 @@
 
 #include "Capture/Lazy/CallThrough.h"
 #include "Capture/Details.h"
-#include "Format/Functions.h"
+#include "Object/Functions.h"
 #include "Runtime/Runtime.h"
 #include "Support/Bytes.h"
 #include "Support/MemoryProbe.h"

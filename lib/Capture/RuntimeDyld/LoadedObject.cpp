@@ -3,7 +3,7 @@
 #include "Capture/RuntimeDyld/LoadedObject.h"
 #include "Capture/Details.h"
 #include "Capture/RuntimeDyld/Stubs.h"
-#include "Format/Functions.h"
+#include "Object/Functions.h"
 #include "Runtime/Runtime.h"
 
 #include "llvm/ADT/STLExtras.h"

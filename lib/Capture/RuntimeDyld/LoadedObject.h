@@ -4,7 +4,7 @@
 #define JITSIGHT_LIB_CAPTURE_RUNTIMEDYLD_LOADEDOBJECT_H
 
 #include "Capture/Lazy/LazyStubs.h"
-#include "Format/ELFObject.h"
+#include "Object/ELFObject.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 

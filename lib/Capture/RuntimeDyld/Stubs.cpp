@@ -3,7 +3,7 @@
 #include "Capture/RuntimeDyld/Stubs.h"
 #include "Capture/Details.h"
 #include "Capture/Lazy/LazyStubs.h"
-#include "Format/ELFObject.h"
+#include "Object/ELFObject.h"
 #include "Support/Bytes.h"
 #include "Support/MemoryProbe.h"
 #include "Support/System.h"

@@ -5,8 +5,8 @@
 #include "Support/Files.h"
 #include "Support/Messages.h"
 
-#include "Format/Functions.h"
 #include "Model/Namer.h"
+#include "Object/Functions.h"
 
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"

@@ -5,7 +5,7 @@
 
 #include "Code/CodeIndex.h"
 
-#include "Format/ELFObject.h"
+#include "Object/ELFObject.h"
 
 namespace jitsight::tool {
 

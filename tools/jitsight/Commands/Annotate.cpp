@@ -4,9 +4,9 @@
 #include "Commands/Command.h"
 #include "Commands/FilterOptions.h"
 #include "Commands/Report.h"
-#include "Export/Annotation.h"
-#include "Recording/Folder.h"
+#include "Store/Folder.h"
 #include "Support/Messages.h"
+#include "Views/Annotation.h"
 
 #include "Support/Text.h"
 

@@ -1,7 +1,7 @@
 //===- Clean.cpp - jitsight clean -----------------------------------------===//
 
 #include "Commands/Command.h"
-#include "Recording/Folder.h"
+#include "Store/Folder.h"
 
 #include "Core/Settings.h"
 #include "Model/Names.h"

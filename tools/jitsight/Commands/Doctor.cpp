@@ -2,8 +2,8 @@
 
 #include "Code/HostCheck.h"
 #include "Commands/Command.h"
-#include "Perf/PerfTool.h"
-#include "Recording/Folder.h"
+#include "Launch/PerfTool.h"
+#include "Store/Folder.h"
 #include "Support/Preload.h"
 
 #include "Core/Settings.h"

@@ -1,8 +1,8 @@
 //===- FilterOptions.cpp - The flags that select samples ------------------===//
 
 #include "Commands/FilterOptions.h"
-#include "Recording/Filter.h"
-#include "Recording/Folder.h"
+#include "Profile/Filter.h"
+#include "Store/Folder.h"
 
 using namespace llvm;
 

@@ -4,7 +4,7 @@
 #define JITSIGHT_TOOLS_JITSIGHT_COMMANDS_FILTEROPTIONS_H
 
 #include "Commands/Command.h"
-#include "Recording/Profile.h"
+#include "Profile/Profile.h"
 
 namespace jitsight::tool {
 

@@ -1,12 +1,12 @@
 //===- Record.cpp - jitsight record ---------------------------------------===//
 
+#include "Analysis/Analysis.h"
 #include "Commands/Command.h"
-#include "Export/Table.h"
-#include "Recording/Analysis.h"
-#include "Recording/CutWarning.h"
-#include "Recording/Folder.h"
-#include "Recording/Target.h"
+#include "Launch/Target.h"
+#include "Profile/CutWarning.h"
+#include "Store/Folder.h"
 #include "Support/Preload.h"
+#include "Views/Table.h"
 
 #include "Model/Names.h"
 

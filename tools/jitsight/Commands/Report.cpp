@@ -4,8 +4,8 @@
 #include "Commands/Command.h"
 #include "Commands/FilterOptions.h"
 #include "Export/Exporters.h"
-#include "Export/TableJSON.h"
-#include "Recording/Folder.h"
+#include "Store/Folder.h"
+#include "Views/TableJSON.h"
 
 #include "Model/Names.h"
 

@@ -7,12 +7,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Export/PageData.h"
-#include "Export/CallTree.h"
-#include "Export/Comparison.h"
 #include "Export/PageListings.h"
-#include "Export/Phases.h"
-#include "Export/Table.h"
-#include "Export/ThreadStacks.h"
+#include "Profile/CallTree.h"
+#include "Profile/Phases.h"
+#include "Profile/ThreadStacks.h"
+#include "Views/Comparison.h"
+#include "Views/Table.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/JSON.h"

@@ -3,7 +3,7 @@
 #ifndef JITSIGHT_TOOLS_JITSIGHT_EXPORT_PAGEDATA_H
 #define JITSIGHT_TOOLS_JITSIGHT_EXPORT_PAGEDATA_H
 
-#include "Recording/Profile.h"
+#include "Profile/Profile.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/raw_ostream.h"

@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Export/PageListings.h"
-#include "Export/Annotation.h"
 #include "Support/Gzip.h"
+#include "Views/Annotation.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"

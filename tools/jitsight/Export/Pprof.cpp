@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Export/Exporters.h"
-#include "Export/Phases.h"
-#include "Export/ThreadStacks.h"
+#include "Profile/Phases.h"
+#include "Profile/ThreadStacks.h"
 #include "Support/Gzip.h"
 
 #include "llvm/ADT/DenseMap.h"

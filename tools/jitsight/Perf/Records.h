@@ -18,6 +18,9 @@
 
 namespace jitsight::tool {
 
+/// A sample has at most 64 KiB.
+constexpr unsigned MaxStackBytes = 65528;
+
 namespace perf {
 
 /// The parts of a perf_event_attr that matter here.

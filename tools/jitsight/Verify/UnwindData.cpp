@@ -2,8 +2,8 @@
 
 #include "Verify/UnwindData.h"
 
-#include "Format/CallFrames.h"
-#include "Format/ELFObject.h"
+#include "Object/CallFrames.h"
+#include "Object/ELFObject.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,0 +1,126 @@
+//===- CodeDetails.cpp - What annotating JIT code needs -------------------===//
+
+#include "Analysis/CodeDetails.h"
+#include "Code/SourceLines.h"
+#include "Code/SourceText.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace jitsight::tool {
+
+void forEachPossibleTarget(uint16_t Machine, StringRef Code, uint64_t Address,
+                           function_ref<void(uint64_t)> Visit) {
+  using namespace support::endian;
+  const uint8_t *Bytes = Code.bytes_begin();
+  if (Machine == ELF::EM_AARCH64) {
+    for (size_t At = 0; At + 4 <= Code.size(); At += 4)
+      if (uint32_t Word = read32le(Bytes + At); (Word >> 26 & 0x1f) == 5)
+        Visit(Address + At + SignExtend64<28>(Word << 2));
+    return;
+  }
+  for (size_t At = 1; At + 4 <= Code.size(); ++At) {
+    uint8_t Last = Bytes[At - 1], Earlier = At > 1 ? Bytes[At - 2] : 0;
+    bool IsBranch =
+        Last == 0xe8 || Last == 0xe9 || (Earlier == 0x0f && Last >> 4 == 8);
+    bool IsLEA = Earlier == 0x8d && (Last & 0xc7) == 5;
+    if (IsBranch || IsLEA)
+      Visit(Address + At + 4 + static_cast<int32_t>(read32le(Bytes + At)));
+    if (Last >> 3 == 0xb8 >> 3)
+      Visit(Earlier >> 1 == 0x48 >> 1 && At + 8 <= Code.size()
+                ? read64le(Bytes + At)
+                : read32le(Bytes + At));
+  }
+}
+
+namespace {
+
+class Finisher {
+public:
+  explicit Finisher(Draft &D) : D(D) {
+    Frames.swap(D.P.Frames);
+    Nodes.swap(D.P.Nodes);
+  }
+
+  void describe(JITSource &Source) {
+    SourceLines Lines(Source.Index);
+    SourceFiles Files(Source.Index.folder());
+    for (const JITFunction &F : Source.Functions) {
+      if (F.Sites.empty())
+        continue;
+      Profile::Function &Out = D.P.Functions[F.InProfile];
+      Out.Code = Source.Index.code(*F.Code).str();
+      std::vector<SourceSpan> Spans = Lines.spansOf(*F.Code);
+      Files.add(Spans);
+      for (const SourceSpan &Span : Spans) {
+        Out.Spans.push_back({Span.Offset, {}});
+        for (const SourcePlace &Step : Span.Chain)
+          Out.Spans.back().Chain.push_back(Parts.place(Step));
+      }
+    }
+    for (const std::string &Path : Files.paths())
+      if (!D.P.Sources.count(Path))
+        keepSource(Path, Files);
+  }
+
+  void expandStacks() {
+    std::vector<Profile::Index> NewNode;
+    NewNode.reserve(Nodes.size());
+    for (const Profile::Node &N : Nodes) {
+      const Profile::Frame &F = Frames[N.Frame];
+      Profile::Index Last =
+          N.Caller == Profile::None ? N.Caller : NewNode[N.Caller];
+      for (Profile::Index Where : chainOf(F))
+        Last = Parts.node(Parts.frame(F.Owner, F.Offset, Where), Last);
+      NewNode.push_back(Last);
+    }
+    for (Profile::Stack &S : D.P.Stacks)
+      S.Leaf = NewNode[S.Leaf];
+  }
+
+private:
+  ArrayRef<Profile::Index> chainOf(const Profile::Frame &F) const {
+    const std::vector<Profile::Span> &Spans = D.P.Functions[F.Owner].Spans;
+    auto After = partition_point(
+        Spans, [&](const Profile::Span &S) { return S.Offset <= F.Offset; });
+    if (After == Spans.begin())
+      return F.Where;
+    return After[-1].Chain;
+  }
+
+  void keepSource(StringRef Path, const SourceFiles &Files) {
+    // The lines of a file that was edited since would be wrong.
+    sys::fs::file_status Status;
+    if (!sys::fs::status(Path, Status) &&
+        uint64_t(Status.getLastModificationTime().time_since_epoch().count()) >
+            D.EndDate)
+      return;
+    std::unique_ptr<MemoryBuffer> File = Files.read(Path);
+    if (!File || File->getBufferSize() > SourceBudget)
+      return;
+    StringRef Text = File->getBuffer();
+    SourceBudget -= Text.size();
+    D.P.Sources[Path.str()] =
+        json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+  }
+
+  Draft &D;
+  ProfileBuilder Parts{D.P};
+  std::vector<Profile::Frame> Frames; ///< Those of the draft.
+  std::vector<Profile::Node> Nodes;
+  uint64_t SourceBudget = 256 << 20;
+};
+
+} // namespace
+
+Profile addCodeDetails(Draft &D, std::deque<JITSource> &Sources) {
+  Finisher Work(D);
+  for (JITSource &Source : Sources)
+    Work.describe(Source);
+  Work.expandStacks();
+  return std::move(D.P);
+}
+
+} // namespace jitsight::tool

@@ -1,0 +1,87 @@
+//===- JITSpace.h - The JIT code that a process has at a time ---*- C++ -*-===//
+
+#ifndef JITSIGHT_TOOLS_JITSIGHT_ANALYSIS_JITSPACE_H
+#define JITSIGHT_TOOLS_JITSIGHT_ANALYSIS_JITSPACE_H
+
+#include "Analysis/Draft.h"
+#include "Code/CodeIndex.h"
+#include "Support/RangeMap.h"
+#include "Unwind/RuleTable.h"
+
+namespace jitsight::tool {
+
+struct JITSource;
+
+struct JITFunction {
+  JITSource *Source = nullptr;
+  const CodeIndex::Function *Code = nullptr;
+  Profile::Index InProfile = Profile::None;
+  /// The rest is set once it is on a stack.
+  std::unique_ptr<RuleTable> Rules;
+  std::map<uint32_t, const Site *> Sites;
+
+  const Site &siteAt(Draft &D, uint32_t Offset);
+};
+
+/// One manifest, dump or perf map, and how far it has been followed.
+struct JITSource {
+  explicit JITSource(llvm::StringRef Path) : Index(Path) {}
+
+  CodeIndex Index;
+  std::deque<JITFunction> Functions; ///< Those of the index.
+  size_t NextChange = 0;
+  bool IsDamaged = false;
+  /// It is the parent's, of a process that was forked before the recording.
+  bool IsInherited = false;
+  /// The objects whose images the process has mapped.
+  std::set<uint64_t> MappedImages;
+  /// The rules of images, for code that is not in a dump.
+  std::map<const LinkedELF *, RuleTable> ImageRules;
+};
+
+/// perf is never told of unmapping, so JIT code is known by address and time.
+class JITSpace {
+public:
+  struct Placed {
+    JITFunction *Function;
+    uint64_t Start, Time;
+  };
+  /// The thread that has this id in this process.
+  using ThreadFinder =
+      llvm::function_ref<Profile::Index(const JITSource &, uint32_t Tid)>;
+
+  /// Without \p HasClock, times cannot be compared with those of the samples.
+  JITSpace(Draft &D, bool HasClock) : D(&D), HasClock(HasClock) {}
+
+  /// What a child starts with.
+  JITSpace forked() const;
+
+  void follow(JITSource &Source) { Sources.push_back(&Source); }
+  /// Reads what the sources have gained.
+  void update();
+  /// Adds functions to the profile as they come into being.
+  void advanceTo(uint64_t Time, ThreadFinder FindThread);
+  /// The mapping of an image tells when its code came, on any clock.
+  void imageWasMapped(JITSource &Source, uint64_t Id);
+
+  const Placed *find(uint64_t Address) const { return Live.find(Address); }
+  /// Whether code was replaced at a time that is not known.
+  bool isAmbiguous() const { return IsAmbiguous; }
+
+private:
+  void apply(JITSource &Source, const CodeIndex::Change &C,
+             ThreadFinder FindThread);
+  bool isKnownBetter(const JITSource &Source,
+                     const CodeIndex::Function &F) const;
+  bool isOutdated(const JITSource &Source) const;
+  bool isLive(const CodeIndex::Function &F) const;
+
+  Draft *D;
+  bool HasClock, IsAmbiguous = false;
+  std::vector<JITSource *> Sources;
+  RangeMap<Placed> Live;
+};
+
+} // namespace jitsight::tool
+
+#endif // JITSIGHT_TOOLS_JITSIGHT_ANALYSIS_JITSPACE_H

@@ -1,0 +1,55 @@
+//===- NativeFile.h - A mapped program or library ---------------*- C++ -*-===//
+
+#ifndef JITSIGHT_TOOLS_JITSIGHT_ANALYSIS_NATIVEFILE_H
+#define JITSIGHT_TOOLS_JITSIGHT_ANALYSIS_NATIVEFILE_H
+
+#include "Analysis/Draft.h"
+#include "Unwind/RuleTable.h"
+
+namespace jitsight::tool {
+
+/// Is opened when it is first needed, and only if it is what was sampled.
+class NativeFile {
+public:
+  NativeFile(Draft &D, const perf::Session &Session, const perf::Mapping &M);
+
+  /// Whether the bytes of a mapping of \p Path could be a program's or a
+  /// library's, as opposed to memory that a JIT writes to.
+  static bool isFileName(llvm::StringRef Path);
+
+  /// Whether it is there, and is a program or a library.
+  bool isProgram() {
+    open();
+    return File != nullptr;
+  }
+
+  /// Returns null if the file is there, but is no program or library.
+  const Site *siteAt(uint64_t Offset);
+  /// The name of the function that starts at \p Offset, or nothing.
+  std::string nameAt(uint64_t Offset);
+
+private:
+  void open();
+  bool isWhatWasSampled() const;
+  Profile::Index functionFor(const LinkedELF::Symbol *Symbol);
+  const Site &makeSite(uint64_t Offset);
+
+  Draft &D;
+  const perf::Session &Session;
+  std::string Path, BuildId;
+  uint64_t Inode;
+  bool IsOpened = false, IsData = false;
+  std::unique_ptr<LinkedELF> File;
+  std::optional<RuleTable> Rules;
+  llvm::DenseMap<uint64_t, const Site *> Sites;
+  llvm::DenseMap<const LinkedELF::Symbol *, Profile::Index> Functions;
+};
+
+/// Whether \p Name is that of a file which `perf inject` or the image output
+/// made of JIT code.
+bool isInjectedName(llvm::StringRef Name);
+bool isImageName(llvm::StringRef Name);
+
+} // namespace jitsight::tool
+
+#endif // JITSIGHT_TOOLS_JITSIGHT_ANALYSIS_NATIVEFILE_H

@@ -1,0 +1,282 @@
+//===- ProcessTable.cpp - Follows processes, threads and mappings ---------===//
+
+#include "Analysis/ProcessTable.h"
+#include "Analysis/CodeDetails.h"
+#include "Support/Messages.h"
+
+#include "Model/Names.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace jitsight::tool {
+
+using sys::path::filename;
+
+ProcessTable::Process &ProcessTable::get(uint32_t Pid) {
+  return Processes
+      .try_emplace(Pid, Pid, JITSpace(D, Session.Events.front().IsMonotonic))
+      .first->second;
+}
+
+Profile::Index ProcessTable::thread(Process &P, uint32_t Tid) {
+  auto [It, IsNew] = P.Threads.try_emplace(Tid, D.P.Threads.size());
+  if (IsNew) {
+    auto Main = P.Threads.find(P.Pid);
+    std::string Name = Tid != P.Pid && Main != P.Threads.end()
+                           ? D.P.Threads[Main->second].Name
+                           : "";
+    D.P.Threads.push_back({P.Pid, Tid, Name, Name});
+  }
+  return It->second;
+}
+
+void ProcessTable::advance(Process &P, uint64_t Time) {
+  if (std::exchange(P.LastBatch, Batch) != Batch)
+    P.Code.update();
+  P.Code.advanceTo(Time, [&](const JITSource &Source, uint32_t Tid) {
+    // In a pid namespace, only the main thread can be told by its id.
+    if (Source.Index.pid() != P.Pid && Tid != Source.Index.pid())
+      return Profile::None;
+    if (Tid == Source.Index.pid())
+      Tid = P.Pid;
+    for (const auto *Threads : {&P.Threads, &P.EndedThreads})
+      if (auto It = Threads->find(Tid); It != Threads->end())
+        return It->second;
+    return Profile::None;
+  });
+}
+
+ProcessTable::Process &ProcessTable::at(uint32_t Pid, uint64_t Time) {
+  Process &P = get(Pid);
+  advance(P, Time);
+  return P;
+}
+
+void ProcessTable::end(Process &P) {
+  // Functions that never ran count too.
+  P.LastBatch = 0;
+  advance(P, UINT64_MAX);
+  IsAmbiguous |= P.Code.isAmbiguous();
+}
+
+void ProcessTable::finish() {
+  for (auto &[Pid, P] : Processes)
+    end(P);
+  Processes.clear();
+  if (IsAmbiguous)
+    warn("JIT code was replaced at times that are not known, so some samples "
+         "may have the name of later code. Use a jitdump, and 'perf record -k "
+         "1'");
+}
+
+void ProcessTable::apply(const perf::Naming &N, uint64_t) {
+  Process &P = get(N.Pid);
+  if (N.IsExec) {
+    end(P);
+    Process Fresh(N.Pid, JITSpace(D, Session.Events.front().IsMonotonic));
+    Fresh.Threads[N.Tid] = thread(P, N.Tid);
+    Fresh.IsNew = true;
+    P = std::move(Fresh);
+  }
+  std::string Name = printable(N.Name);
+  D.P.Threads[thread(P, N.Tid)].Name = Name;
+  if (N.Tid == N.Pid)
+    for (const auto *Threads : {&P.Threads, &P.EndedThreads})
+      for (auto [Tid, Index] : *Threads)
+        D.P.Threads[Index].ProcessName = Name;
+}
+
+void ProcessTable::apply(const perf::Fork &F, uint64_t Time) {
+  if (F.IsEarlier) {
+    thread(get(F.Pid), F.Tid);
+    return;
+  }
+  Process &Parent = get(F.ParentPid);
+  std::string Name = D.P.Threads[thread(Parent, F.ParentTid)].Name;
+  if (F.Pid != F.ParentPid) {
+    advance(Parent, Time);
+    Process Child(F.Pid, Parent.Code.forked());
+    Child.Executable = Parent.Executable;
+    for (const auto &[Path, Source] : Parent.Sources)
+      Child.Sources[Path] = nullptr;
+    Child.IsNew = true;
+    end(get(F.Pid));
+    get(F.Pid) = std::move(Child);
+  }
+  Process &P = get(F.Pid);
+  P.Threads.erase(F.Tid);
+  Profile::Thread &New = D.P.Threads[thread(P, F.Tid)];
+  New.Name = Name;
+  if (F.Pid == F.Tid)
+    New.ProcessName = Name;
+}
+
+void ProcessTable::apply(const perf::Exit &E, uint64_t) {
+  Process &P = get(E.Pid);
+  P.EndedThreads.insert(P.Threads.extract(E.Tid));
+  if (!P.Threads.empty() || !P.EndedThreads.count(E.Pid))
+    return;
+  end(P);
+  Processes.erase(E.Pid);
+}
+
+/// \p Dump is the name of the dump in \p Folder, where that is known.
+JITSource *ProcessTable::follow(Process &P, StringRef Folder, StringRef Dump) {
+  auto [It, IsNew] = P.Sources.try_emplace(Folder.str());
+  if (!IsNew)
+    return It->second;
+
+  for (const std::string &Place :
+       {Folder.str(), (Home + "/jit/" + filename(Folder)).str(),
+        (Home + "/" + filename(Folder)).str(), Home}) {
+    std::string Path = (Place + "/" + Dump).str();
+    bool HasManifest =
+        sys::fs::is_regular_file(Place + "/" + manifest::FileName);
+    bool HasDump = !Dump.empty() && sys::fs::is_regular_file(Path);
+    if (!HasDump && !(HasManifest && Place != Home))
+      continue;
+    HasMoved |= Place != Folder;
+    It->second = &Sources.emplace_back(HasManifest ? Place : Path);
+    P.Code.follow(*It->second);
+    P.Code.update();
+    uint32_t Writer = It->second->Index.pid();
+    It->second->IsInherited =
+        !P.IsNew && Writer != P.Pid && Processes.count(Writer);
+    break;
+  }
+  return It->second;
+}
+
+/// Returns whether \p M is of a file whose code a source describes.
+bool ProcessTable::followMappedFile(Process &P, const perf::Mapping &M,
+                                    uint64_t Time) {
+  StringRef Name = filename(M.Path), Folder = sys::path::parent_path(M.Path);
+  if (Name.starts_with("jit-") && Name.ends_with(".dump")) {
+    bool IsFirst = !P.Sources.count(Folder.str());
+    if (!follow(P, Folder, Name) && IsFirst)
+      warn(toString(
+          fail(M.Path, "this jitdump is gone, so its code has no names")));
+    return true;
+  }
+  // `perf inject` drops the mapping of the dump.
+  if (isInjectedName(Name)) {
+    IsInjected = true;
+    StringRef Pid = Name.split('-').second.split('-').first;
+    return follow(P, Folder, ("jit-" + Pid + ".dump").str());
+  }
+  uint64_t Id = 0;
+  if (!isImageName(Name) || Name.drop_front(strlen("image-"))
+                                .drop_back(strlen(".so"))
+                                .getAsInteger(10, Id))
+    return false;
+  JITSource *Source =
+      follow(P, Folder, ("jit-" + Twine(P.Pid) + ".dump").str());
+  if (!Source)
+    return false;
+  Source->MappedImages.insert(Id);
+  advance(P, Time);
+  P.Code.imageWasMapped(*Source, Id);
+  return Source->Index.origin() == CodeIndex::Manifest ||
+         Session.Events.front().IsMonotonic;
+}
+
+void ProcessTable::apply(const perf::Mapping &M, uint64_t Time) {
+  Process &P = get(M.Pid);
+  bool IsDescribed = followMappedFile(P, M, Time);
+  if (!M.IsExecutable)
+    return P.Executable.erase(M.Start, M.Size);
+  NativeFile *File = nullptr;
+  if (!IsDescribed && NativeFile::isFileName(M.Path))
+    File = &Files
+                .try_emplace({M.Path.str(), M.Inode, M.BuildId.str()}, D,
+                             Session, M)
+                .first->second;
+  P.Executable.assign(M.Start, M.Size, {File, M.Start - M.Offset, Time});
+}
+
+/// Returns whether \p P has gained a source.
+bool ProcessTable::followPerfMap(Process &P) {
+  if (std::exchange(P.LastBatchWithoutMap, Batch) == Batch)
+    return false;
+  std::string Path = "/tmp/perf-" + utostr(P.Pid) + ".map";
+  sys::fs::file_status Status;
+  if (P.Sources.count(Path) || sys::fs::status(Path, Status))
+    return false;
+  // An earlier process may have had the same id. Files' dates are coarse.
+  uint64_t Date = (Status.getLastModificationTime() + std::chrono::seconds(1))
+                      .time_since_epoch()
+                      .count();
+  if (P.IsNew && Session.StartDate > Date)
+    return false;
+  P.Code.follow(*(P.Sources[Path] = &Sources.emplace_back(Path)));
+  P.LastBatch = 0;
+  advance(P, 0);
+  return true;
+}
+
+/// A library may have taken the place of code whose end was not recorded.
+const JITSpace::Placed *ProcessTable::findJIT(const Process &P,
+                                              uint64_t Address) const {
+  const JITSpace::Placed *Place = P.Code.find(Address);
+  const Mapped *M = Place ? P.Executable.find(Address) : nullptr;
+  if (M && M->File && M->Time > Place->Time && M->File->isProgram())
+    return nullptr;
+  return Place;
+}
+
+void ProcessTable::nameTargets(const Process &P,
+                               const JITSpace::Placed &Place) {
+  JITFunction &F = *Place.Function;
+  std::map<uint64_t, std::string> Names;
+  forEachPossibleTarget(D.Arch->Machine, F.Source->Index.code(*F.Code),
+                        F.Code->Address, [&](uint64_t To) {
+                          std::string Name;
+                          if (const JITSpace::Placed *Other = findJIT(P, To)) {
+                            if (Other->Start == To)
+                              Name = printable(Other->Function->Code->Name);
+                          } else if (const Mapped *M = P.Executable.find(To);
+                                     M && M->File) {
+                            Name = M->File->nameAt(To - M->Bias);
+                          }
+                          if (!Name.empty())
+                            Names[To] = std::move(Name);
+                        });
+  D.P.Functions[F.InProfile].NameAt = std::move(Names);
+}
+
+const Site *ProcessTable::siteAt(Process &P, uint64_t Address) {
+  if (const JITSpace::Placed *Place = findJIT(P, Address)) {
+    if (Place->Function->Sites.empty())
+      nameTargets(P, *Place);
+    return &Place->Function->siteAt(D, Address - Place->Start);
+  }
+  const Mapped *M = P.Executable.find(Address);
+  if (M && M->File)
+    if (const Site *S = M->File->siteAt(Address - M->Bias))
+      return S;
+  // `perf inject` drops anonymous mappings.
+  if ((M || IsInjected) && followPerfMap(P))
+    return siteAt(P, Address);
+  return M ? &D.placeholder("[unnamed JIT code]", /*IsJIT=*/true) : nullptr;
+}
+
+size_t ProcessTable::functionsToInject() const {
+  size_t Dumped = 0;
+  bool IsNeeded = false;
+  for (const JITSource &Source : Sources)
+    for (const JITFunction &F : Source.Functions) {
+      if (!F.Code->InDump)
+        continue;
+      ++Dumped;
+      const CodeIndex::Object *Owner = F.Code->Owner;
+      IsNeeded |= F.InProfile != Profile::None &&
+                  !(Owner->IsListed && Source.MappedImages.count(Owner->Id));
+    }
+  return IsNeeded && !IsInjected && !HasMoved ? Dumped : 0;
+}
+
+} // namespace jitsight::tool

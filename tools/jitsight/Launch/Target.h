@@ -1,0 +1,49 @@
+//===- Target.h - The program or process that is recorded -------*- C++ -*-===//
+
+#ifndef JITSIGHT_TOOLS_JITSIGHT_LAUNCH_TARGET_H
+#define JITSIGHT_TOOLS_JITSIGHT_LAUNCH_TARGET_H
+
+#include "Support/Process.h"
+
+namespace jitsight::tool {
+
+/// A command that runs with the plugin loaded. It is our own child, and perf
+/// attaches to it: as perf's child it would lose its environment, signals and
+/// status.
+class Launch {
+public:
+  /// \p Library is the preload library. With \p AddsIR, IR becomes the source.
+  Launch(std::vector<std::string> Arguments, std::string Library, bool AddsIR)
+      : Arguments(std::move(Arguments)), Library(std::move(Library)),
+        AddsIR(AddsIR) {}
+  Launch(const Launch &) = delete;
+  ~Launch();
+
+  /// The plugin will write below \p JITFolder.
+  llvm::Expected<Process> hold(const std::string &JITFolder);
+
+  /// Fails, with the likely cause, if the command has left no JIT code.
+  llvm::Error checkForCode(const std::string &JITFolder, int WaitStatus) const;
+
+private:
+  llvm::Expected<std::string> preloadName();
+
+  std::vector<std::string> Arguments;
+  std::string Library, Temporary;
+  bool AddsIR;
+};
+
+/// Tells, before anything is written, if \p Name cannot be run.
+std::error_code checkProgram(llvm::StringRef Name);
+llvm::Error cannotRun(llvm::StringRef Name, std::error_code EC);
+
+/// Returns the command line of the running process \p Pid. Fails if that cannot
+/// be expected to describe its JIT code.
+llvm::Expected<std::string> checkRunningProcess(pid_t Pid);
+
+/// \p Pid, and the processes below it that this user may look into.
+std::vector<pid_t> withDescendants(pid_t Pid);
+
+} // namespace jitsight::tool
+
+#endif // JITSIGHT_TOOLS_JITSIGHT_LAUNCH_TARGET_H

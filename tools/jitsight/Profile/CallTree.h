@@ -1,0 +1,46 @@
+//===- CallTree.h - Stacks, as the page takes them --------------*- C++ -*-===//
+
+#ifndef JITSIGHT_TOOLS_JITSIGHT_PROFILE_CALLTREE_H
+#define JITSIGHT_TOOLS_JITSIGHT_PROFILE_CALLTREE_H
+
+#include "Profile/Profile.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMap.h"
+
+namespace jitsight::tool {
+
+/// Joins the stacks of any number of profiles, where they have the same sites.
+/// A site is the caller's number for what a frame shows.
+class CallTree {
+public:
+  using Index = Profile::Index;
+
+  /// With \p IsJITOnly, only the stacks that end in JIT code are taken, and of
+  /// their native frames only the mark of a cut.
+  explicit CallTree(bool IsJITOnly) : IsJITOnly(IsJITOnly) {}
+
+  /// Returns the leaf of each stack, or 0, the root, for one that is left out.
+  std::vector<Index> add(const Profile &P, llvm::ArrayRef<Index> SiteOfFrame);
+
+  struct Walk {
+    /// Depth first: a site leads down to a new node, and -N leads N nodes up.
+    std::vector<int64_t> Steps;
+    /// For each node, when the walk comes to it. The root has 0.
+    std::vector<Index> Position;
+  };
+  Walk walk() const;
+
+private:
+  struct Node {
+    Index Parent, Site;
+  };
+
+  bool IsJITOnly;
+  std::vector<Node> Nodes = {{0, 0}}; ///< Each comes after its parent.
+  llvm::DenseMap<std::pair<Index, Index>, Index> Children;
+};
+
+} // namespace jitsight::tool
+
+#endif // JITSIGHT_TOOLS_JITSIGHT_PROFILE_CALLTREE_H

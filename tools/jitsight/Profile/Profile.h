@@ -1,0 +1,141 @@
+//===- Profile.h - Sampled stacks with names, tiers and sizes ---*- C++ -*-===//
+//
+// All that a view needs, and nothing that points to another file.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef JITSIGHT_TOOLS_JITSIGHT_PROFILE_PROFILE_H
+#define JITSIGHT_TOOLS_JITSIGHT_PROFILE_PROFILE_H
+
+#include "Code/SourcePlace.h"
+#include "Unwind/Cut.h"
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace jitsight::tool {
+
+/// Names are printable(). Times are nanoseconds from the first sample.
+struct Profile {
+  using Index = uint32_t;
+  static constexpr Index None = UINT32_MAX;
+
+  struct Thread {
+    uint32_t Pid = 0, Tid = 0;
+    std::string Name, ProcessName; ///< The last that they had.
+  };
+
+  /// What one link produced. A forked child shares those of its parent.
+  struct Object {
+    std::string Name, Tier, Label;
+    uint64_t Id = 0;     ///< Unique in its process.
+    Index Linker = None; ///< The thread that linked it.
+    int64_t Time = 0;    ///< When its link ended.
+    /// As in CompileTimes.
+    uint64_t CodegenTime = 0, LinkTime = 0;
+  };
+
+  /// The places of the code from Offset up to the next span, outermost first.
+  struct Span {
+    uint32_t Offset = 0;
+    llvm::SmallVector<Index, 2> Chain;
+  };
+
+  /// Code that was linked twice is two functions: see firstAlike().
+  struct Function {
+    std::string Name, Tier, Label;
+    std::string ObjectName; ///< For native code, its library or program.
+    uint64_t Size = 0;      ///< 0 for native code, and if it is not known.
+    bool IsJIT = false, IsStub = false;
+    Index Object = None; ///< None unless a manifest lists it.
+    uint64_t Address = 0;
+    uint16_t Machine = 0; ///< ELF's number.
+
+    /// Where it is known, a JIT function that is on a stack has its machine
+    /// code, its spans by offset, and the functions that it refers to.
+    std::string Code;
+    std::vector<Span> Spans;
+    std::map<uint64_t, std::string> NameAt;
+
+    /// The tier, or what stands for the lack of one.
+    llvm::StringRef group() const;
+    /// "<name> [<label>]", or the name alone.
+    std::string labelledName() const;
+    /// What it adds to the statistics' code bytes.
+    uint64_t codeBytes() const { return IsStub ? 0 : Size; }
+  };
+
+  /// An instruction in inlined code is one frame for each step of its chain.
+  struct Frame {
+    Index Owner = 0; ///< The function whose machine code this is.
+    /// In JIT code, of the sampled instruction or of a call's last byte.
+    uint32_t Offset = 0;
+    Index Where = 0; ///< Into Places.
+  };
+
+  /// Stacks share their callers. A node comes after its caller.
+  struct Node {
+    Index Frame = 0, Caller = None;
+  };
+
+  /// The outermost frame of a cut stack is a native function called cutName(),
+  /// so that every view shows it.
+  using Cut = StackCut;
+  static llvm::StringRef cutName(Cut Cause);
+
+  struct Stack {
+    Index Leaf = 0; ///< Into Nodes.
+    Cut Cause = Cut::No;
+    /// Of its samples. Version 1 kept no count, so there it is an estimate.
+    uint64_t Weight = 0, Count = 0;
+  };
+
+  struct Sample {
+    int64_t Time = 0;
+    uint64_t Weight = 0;
+    Index Thread = 0, Stack = 0;
+  };
+
+  std::string CommandLine, Event;
+  uint64_t SampleCount = 0;
+  uint32_t StackBytes = 0; ///< How much of the stack each sample copied.
+  std::vector<Thread> Threads;
+  std::vector<Object> Objects;
+  /// Includes the JIT functions that no sample hit.
+  std::vector<Function> Functions;
+  /// The first says nothing.
+  std::vector<SourcePlace> Places = {SourcePlace()};
+  /// After a filter, some frames and nodes may be in no stack.
+  std::vector<Frame> Frames;
+  std::vector<Node> Nodes;
+  /// Each has samples.
+  std::vector<Stack> Stacks;
+  /// By time. Version 1 kept none, nor threads, objects, offsets or code.
+  std::vector<Sample> Samples;
+  /// The text of the files that places name, in UTF-8, where it was at hand.
+  std::map<std::string, std::string> Sources;
+
+  /// Whether weights are nanoseconds. If not, they are counts of Event.
+  bool isTimed() const { return Event == "cpu-clock" || Event == "task-clock"; }
+
+  /// The frames of \p S, outermost first. There is at least one.
+  llvm::SmallVector<Index, 64> framesOf(const Stack &S) const;
+  const Frame &leafOf(const Stack &S) const {
+    return Frames[Nodes[S.Leaf].Frame];
+  }
+
+  /// For each function, the first that has its name, tier, label, object name
+  /// and size. Views show these as one, as when each process compiled a copy.
+  std::vector<Index> firstAlike() const;
+
+  /// Sets SampleCount, and the weights and counts of Stacks, from Samples.
+  void sumSamples();
+};
+
+} // namespace jitsight::tool
+
+#endif // JITSIGHT_TOOLS_JITSIGHT_PROFILE_PROFILE_H

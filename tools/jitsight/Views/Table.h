@@ -1,0 +1,85 @@
+//===- Table.h - A profile as a table ---------------------------*- C++ -*-===//
+
+#ifndef JITSIGHT_TOOLS_JITSIGHT_VIEWS_TABLE_H
+#define JITSIGHT_TOOLS_JITSIGHT_VIEWS_TABLE_H
+
+#include "Profile/Profile.h"
+
+#include "llvm/Support/Error.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace jitsight::tool {
+
+enum class Grouping { Function, Line, Tier, Label, Object, Thread, Phase };
+
+/// From what a user typed. The error lists the choices.
+llvm::Expected<Grouping> parseGrouping(llvm::StringRef Text);
+
+/// Whether its rows are parts of the JIT code, which took time to compile.
+inline bool hasCompileTime(Grouping By) {
+  return By == Grouping::Tier || By == Grouping::Label ||
+         By == Grouping::Object;
+}
+
+enum class RowOrder { Usual, Self, Total, Compile };
+
+llvm::Expected<RowOrder> parseRowOrder(llvm::StringRef Text);
+
+/// Weights are in the profile's unit.
+struct Table {
+  struct Row {
+    /// Of the function, tier, label, object, thread or phase.
+    std::string Name;
+    /// The name, with what tells the row from others beside its tier.
+    std::string Text;
+    /// As far as the row has one of each. Tier is Function::group().
+    std::string Tier, Label, Object;
+    /// By function and by line, the first of the functions that are alike.
+    Profile::Index Function = Profile::None;
+    Profile::Index Place = 0;              ///< By line.
+    Profile::Index Thread = Profile::None; ///< By thread.
+    bool IsJIT = false;
+
+    uint64_t Size = 0;
+    uint64_t Samples = 0, Self = 0;
+    /// With callees. Where there is a compile time, JIT code's leaves out the
+    /// compiling that it set off.
+    uint64_t Total = 0;
+    uint64_t Compile = 0; ///< See hasCompileTime().
+    uint64_t InJIT = 0;   ///< The part of Self that is JIT code.
+  };
+
+  Grouping By = Grouping::Function;
+  std::vector<Row> Rows;
+  /// Of all stacks, of those that end in JIT code, and of those that were cut.
+  uint64_t Whole = 0, InJIT = 0, Cut = 0;
+};
+
+/// A name for each object. Some hosts call all their modules the same, so
+/// namesakes also get the name of their largest function, where that differs.
+std::vector<std::string> nameObjects(const Profile &P);
+
+/// \p Where without the folder of its file. Each process keeps its IR in a
+/// folder of its own, and two builds often have two checkouts.
+SourcePlace withoutFolder(SourcePlace Where);
+
+/// The usual order is by self weight, by total weight with native code last if
+/// there is a compile time, and for phases that of Phase.
+Table makeTable(const Profile &P, Grouping By,
+                RowOrder Order = RowOrder::Usual);
+
+/// Prints the first \p Top rows, or all of them if \p Top is 0.
+void printTable(const Profile &P, const Table &T, unsigned Top,
+                llvm::raw_ostream &OS);
+
+/// Says on stderr how to get lines, if hot JIT code has none.
+void suggestLines(const Profile &P);
+
+/// "12.5%".
+std::string formatShare(uint64_t Weight, uint64_t Whole);
+/// "12.5", with no unit.
+std::string formatMilliseconds(uint64_t Nanoseconds);
+
+} // namespace jitsight::tool
+
+#endif // JITSIGHT_TOOLS_JITSIGHT_VIEWS_TABLE_H

@@ -1,0 +1,220 @@
+//===- TableText.cpp - A profile's tables on a terminal -------------------===//
+
+#include "Code/SourceText.h"
+#include "Support/Messages.h"
+#include "Views/Table.h"
+
+#include "Support/Text.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Locale.h"
+
+#include <functional>
+
+using namespace llvm;
+
+namespace jitsight::tool {
+namespace {
+
+/// In the order of Grouping.
+constexpr StringLiteral GroupingNames[] = {
+    "function", "line", "tier", "label", "object", "thread", "phase"};
+
+struct Column {
+  std::string Title;
+  std::function<std::string(const Table::Row &)> Cell;
+  /// Numbers are aligned to the right, in at least this width. 0 for text.
+  size_t Width = 0;
+};
+
+size_t widthOf(StringRef Text) {
+  int Width = sys::locale::columnWidth(Text);
+  return Width < 0 ? Text.size() : Width;
+}
+
+std::vector<Column> chooseColumns(const Profile &P, const Table &T) {
+  using Row = Table::Row;
+  std::vector<Column> Columns;
+  auto AddShare = [&](StringRef Title, uint64_t Row::*Weight) {
+    Columns.push_back(
+        {Title.str(),
+         [&T, Weight](const Row &R) { return formatShare(R.*Weight, T.Whole); },
+         6});
+  };
+  auto AddTime = [&](StringRef Title, uint64_t Row::*Weight) {
+    if (P.isTimed())
+      Columns.push_back(
+          {Title.str(),
+           [Weight](const Row &R) { return formatMilliseconds(R.*Weight); },
+           8});
+  };
+  auto AddThread = [&](StringRef Title, uint32_t Profile::Thread::*Id) {
+    Columns.push_back(
+        {Title.str(),
+         [&P, Id](const Row &R) { return utostr(P.Threads[R.Thread].*Id); },
+         7});
+  };
+
+  bool HasSelf = T.By != Grouping::Phase && T.By != Grouping::Thread;
+  if (HasSelf)
+    AddTime("Self ms", &Row::Self);
+  AddTime("Total ms", &Row::Total);
+  if (hasCompileTime(T.By))
+    Columns.push_back({P.isTimed() ? "Compile ms" : "Compile",
+                       [&](const Row &R) -> std::string {
+                         if (!R.Compile)
+                           return "-";
+                         return P.isTimed() ? formatMilliseconds(R.Compile)
+                                            : formatShare(R.Compile, T.Whole);
+                       },
+                       7});
+  if (HasSelf)
+    AddShare("Self", &Row::Self);
+  AddShare("Total", &Row::Total);
+  if (T.By == Grouping::Thread) {
+    AddShare("In JIT", &Row::InJIT);
+    AddThread("Process", &Profile::Thread::Pid);
+    AddThread("Thread", &Profile::Thread::Tid);
+  }
+  if (hasCompileTime(T.By) || T.By == Grouping::Function)
+    Columns.push_back(
+        {"Bytes", [](const Row &R) { return R.Size ? utostr(R.Size) : "-"; },
+         7});
+  if (is_contained({Grouping::Function, Grouping::Line, Grouping::Object},
+                   T.By))
+    Columns.push_back({"Tier", [](const Row &R) { return R.Tier; }});
+
+  std::string Title = T.By == Grouping::Thread
+                          ? "name"
+                          : GroupingNames[static_cast<size_t>(T.By)].str();
+  Title[0] = toUpper(Title[0]);
+  Columns.push_back({Title, [](const Row &R) { return R.Text; }});
+  return Columns;
+}
+
+/// The titles, and then a line for each row.
+std::vector<std::string> layOut(ArrayRef<Column> Columns,
+                                ArrayRef<Table::Row> Rows) {
+  std::vector<std::string> Lines(Rows.size() + 1);
+  for (const Column &C : Columns) {
+    std::vector<std::string> Cells = {C.Title};
+    for (const Table::Row &R : Rows)
+      Cells.push_back(C.Cell(R));
+    size_t Width = C.Width;
+    for (StringRef Cell : Cells)
+      Width = std::max(Width, widthOf(Cell));
+    for (auto [Line, Cell] : zip(Lines, Cells)) {
+      std::string Padding(Width - widthOf(Cell), ' ');
+      Line += Line.empty() ? " " : "  ";
+      if (C.Width)
+        Line += Padding;
+      Line += Cell;
+      if (!C.Width && &C != &Columns.back())
+        Line += Padding;
+    }
+  }
+  return Lines;
+}
+
+/// Inlined frames are no callers.
+bool lacksCallers(const Profile &P) {
+  return !P.Stacks.empty() && all_of(P.Nodes, [&](const Profile::Node &N) {
+    return N.Caller == Profile::None ||
+           !P.Places[P.Frames[N.Frame].Where].Inlined.empty();
+  });
+}
+
+std::string cleanWord(StringRef Text) { return Text.trim(" \t\r\n,").lower(); }
+
+} // namespace
+
+Expected<Grouping> parseGrouping(StringRef Text) {
+  std::string Word = cleanWord(Text);
+  const StringLiteral *Found = find(GroupingNames, StringRef(Word).rtrim('s'));
+  if (Found == std::end(GroupingNames))
+    return fail("unknown --by '" + printable(Text) + "'. The choices are: " +
+                join(std::begin(GroupingNames), Found, ", "));
+  return static_cast<Grouping>(Found - GroupingNames);
+}
+
+Expected<RowOrder> parseRowOrder(StringRef Text) {
+  std::string Word = cleanWord(Text);
+  if (Word == "self")
+    return RowOrder::Self;
+  if (Word == "total")
+    return RowOrder::Total;
+  if (Word == "compile")
+    return RowOrder::Compile;
+  return fail("unknown --sort '" + printable(Text) +
+              "'. The choices are: self, total (the running time with "
+              "callees), compile");
+}
+
+std::string formatShare(uint64_t Weight, uint64_t Whole) {
+  return formatv("{0:f1}%", Whole ? 100.0 * static_cast<double>(Weight) /
+                                        static_cast<double>(Whole)
+                                  : 0.0);
+}
+
+std::string formatMilliseconds(uint64_t Nanoseconds) {
+  return formatv("{0:f1}", static_cast<double>(Nanoseconds) / 1e6);
+}
+
+void printTable(const Profile &P, const Table &T, unsigned Top,
+                raw_ostream &OS) {
+  OS << P.SampleCount << (P.SampleCount == 1 ? " sample of " : " samples of ")
+     << P.Event << ", " << formatShare(T.InJIT, T.Whole) << " in JIT code";
+  if (P.isTimed())
+    OS << ", " << formatMilliseconds(T.Whole) << " ms in all";
+  if (T.Cut)
+    OS << ", " << formatShare(T.Cut, T.Whole) << " with a cut stack";
+  OS << "\n\n";
+
+  ArrayRef<Table::Row> Shown =
+      ArrayRef(T.Rows).take_front(Top ? Top : SIZE_MAX);
+  std::vector<std::string> Lines = layOut(chooseColumns(P, T), Shown);
+  OS << Lines.front() << '\n';
+  KeptSources Sources(P.Sources);
+  size_t LastColumn = Lines.front().rfind(' ') + 1;
+  for (auto [R, Line] : zip(Shown, drop_begin(Lines))) {
+    OS << Line << '\n';
+    const SourcePlace &Where = P.Places[R.Place];
+    if (std::string Text = Sources.line(Where.File, Where.Line); !Text.empty())
+      OS.indent(LastColumn + 2) << Text << '\n';
+  }
+  if (Shown.size() < T.Rows.size())
+    OS << "and " << T.Rows.size() - Shown.size() << " more\n";
+  if ((T.By == Grouping::Phase || hasCompileTime(T.By)) && lacksCallers(P))
+    note("this profile has no callers, by which the phases of compiling are "
+         "told, so the time to compile is too low. Record with --call-graph "
+         "dwarf");
+  else if (T.InJIT == T.Whole &&
+           any_of(T.Rows, [](const Table::Row &R) { return R.Compile; }))
+    note("the time to compile is too low: optimising is told by the samples "
+         "outside JIT code, and as with --jit-only, there are none");
+}
+
+void suggestLines(const Profile &P) {
+  std::vector<bool> HasLines(P.Functions.size());
+  for (const Profile::Frame &F : P.Frames)
+    if (P.Places[F.Where].Line)
+      HasLines[F.Owner] = true;
+
+  uint64_t InJIT = 0, WithoutLines = 0;
+  for (const Profile::Stack &S : P.Stacks) {
+    Profile::Index Owner = P.leafOf(S).Owner;
+    const Profile::Function &F = P.Functions[Owner];
+    // No setting gives lines to a stub, or to code that nobody announced.
+    if (!F.IsJIT || !F.codeBytes())
+      continue;
+    InJIT += S.Weight;
+    WithoutLines += HasLines[Owner] ? 0 : S.Weight;
+  }
+  if (WithoutLines > InJIT / 4)
+    note(formatShare(WithoutLines, InJIT) +
+         " of the time in JIT code has no source lines. Record with --ir to "
+         "see its IR in their place, or compile it with -g");
+}
+
+} // namespace jitsight::tool
