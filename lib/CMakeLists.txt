@@ -19,7 +19,8 @@ endfunction()
 jitsight_add_folders(jitsight-core Support Model Format Object Core Output Runtime)
 # Needs no more of LLVM than that, and so serves a host with any version.
 set(any_llvm
-  Details Lazy/LazyStubs Lazy/CallThrough Codegen/Codegen Codegen/IRLines
+  Details KeptObject AnyJITLink/HookedLink AnyJITLink/OpaqueLink
+  Lazy/LazyStubs Lazy/CallThrough Codegen/Codegen Codegen/IRLines
   RuntimeDyld/HookedLinker RuntimeDyld/LoadedObject RuntimeDyld/Stubs)
 list(TRANSFORM any_llvm REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/Capture/\\0.cpp")
 jitsight_add_objects(jitsight-capture-any ${any_llvm})

@@ -28,6 +28,11 @@ template <typename T> struct HostSymbol : SymbolPlace {
   operator T *() const { return reinterpret_cast<T *>(Address); }
 };
 
+/// The symbol of a vtable starts with an offset and the class's type_info.
+constexpr size_t VTableHeaderWords = 2;
+/// The virtual methods of a JITLinkContext, from LLVM 14 to 23.
+constexpr size_t ContextSlots = 10;
+
 /// Each function is LLVM's own, also where a vtable now has a hook for it.
 struct HostLLVM {
 #define PLUGIN_SYMBOL(Member, Symbol, Type) HostSymbol<Type> Member;
@@ -51,6 +56,15 @@ struct HostLLVM {
   bool canRecordRuntimeDyld() const {
     return LinkerVTable && LoadObject && RegisterEHFrames && DeleteLinker &&
            GetSectionLoadAddress && GetObjectData;
+  }
+
+  SymbolPlace contextVTable() const {
+    return ContextVTable ? ContextVTable : OldContextVTable;
+  }
+
+  bool hasContextOfKnownSize() const {
+    return contextVTable().Size ==
+           (VTableHeaderWords + ContextSlots) * sizeof(void *);
   }
 
   bool canVisitFunctions() const {
@@ -82,16 +96,22 @@ struct HostLLVM {
   }
 };
 
-/// The first LLVM that JITSight can be built with, as JITLink requires.
+/// The first LLVM that JITSight can be built with.
 constexpr unsigned OldestWithModule = 19;
 
 /// A file is searched for an LLVM only if it imports this, as both linkers do.
 constexpr llvm::StringLiteral JITImport = "__register_frame";
 
-/// Messages of RuntimeDyld and of JITLink, which a stripped file still holds.
-constexpr llvm::StringLiteral JITMessages[] = {
-    "Incompatible object format!",
-    "Unsupported target machine architecture in ELF object"};
+/// Messages of the two linkers, which a stripped file still holds.
+constexpr llvm::StringLiteral RuntimeDyldMessage =
+    "Incompatible object format!";
+constexpr llvm::StringLiteral JITLinkMessage =
+    "Unsupported target machine architecture in ELF object";
+
+/// What RTTI calls a layer's JITLinkContext, up to LLVM 19 and from then on.
+constexpr llvm::StringLiteral ContextTypeNames[] = {
+    "N4llvm3orc32ObjectLinkingLayerJITLinkContextE",
+    "N4llvm3orc21LinkGraphLinkingLayer10JITLinkCtxE"};
 
 /// The major version in "LLVM<major>.<minor>.<patch>", with which the bitcode
 /// writer signs, if \p Text starts with that. Otherwise 0.

@@ -20,6 +20,14 @@ using LayerWithPlugins = llvm::orc::LinkGraphLinkingLayer;
 using LayerWithPlugins = llvm::orc::ObjectLinkingLayer;
 #endif
 
+/// What a layer's JITLinkContext, whose class is private, has behind its base.
+struct LayerContextFields {
+  LayerWithPlugins *Layer;
+  std::vector<std::shared_ptr<LayerWithPlugins::Plugin>> Plugins;
+  std::unique_ptr<llvm::orc::MaterializationResponsibility> MR;
+  std::unique_ptr<llvm::MemoryBuffer> Input;
+};
+
 inline llvm::StringRef nameOf(const llvm::jitlink::Symbol &S) {
 #if LLVM_VERSION_MAJOR >= 20
   return S.hasName() ? *S.getName() : llvm::StringRef();
@@ -61,7 +69,12 @@ private:
 /// Whether JIT code calls back into ORC through something other than \p EPC
 /// itself, as it does from another process.
 inline bool dispatchesFromAfar(llvm::orc::ExecutorProcessControl &EPC) {
+#if LLVM_VERSION_MAJOR >= 24
+  llvm::orc::ExecutorAddr Context =
+      EPC.getBootstrapSymbolsMap().lookup("__orc_rt_jit_dispatch_ctx");
+#else
   llvm::orc::ExecutorAddr Context = EPC.getJITDispatchInfo().JITDispatchContext;
+#endif
   return Context && Context != llvm::orc::ExecutorAddr::fromPtr(&EPC);
 }
 

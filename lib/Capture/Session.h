@@ -3,6 +3,11 @@
 #ifndef JITSIGHT_LIB_CAPTURE_SESSION_H
 #define JITSIGHT_LIB_CAPTURE_SESSION_H
 
+namespace llvm::jitlink {
+class JITLinkContext;
+class LinkGraph;
+} // namespace llvm::jitlink
+
 namespace llvm::orc {
 class CompileOnDemandLayer;
 class ExecutionSession;
@@ -31,6 +36,12 @@ void noteOrigin(llvm::orc::MaterializationResponsibility &MR,
 void attachToLayer(llvm::orc::CompileOnDemandLayer &Layer);
 void attachToLayer(llvm::orc::ObjectLinkingLayer &Layer);
 void attachToLayer(llvm::orc::RTDyldObjectLinkingLayer &Layer);
+
+/// Observes a link that is about to configure its passes, and attaches to its
+/// layer. Returns false if \p Context is not laid out as expected.
+bool adoptLink(llvm::jitlink::JITLinkContext &Context,
+               llvm::jitlink::LinkGraph &G,
+               llvm::orc::MaterializationResponsibility &MR);
 
 } // namespace jitsight
 

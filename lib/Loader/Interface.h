@@ -3,13 +3,15 @@
 // jitsight-plugin.so, the shim, holds the hooks. When one of them first has
 // something to record, it opens jitsight-runtime.so, which serves any LLVM and
 // has a hidden copy of the little that it needs of one. jitsight-llvm<major>.so
-// does all the same with the host's LLVM, and adds JITLink and lli's flags.
+// does all the same with the host's LLVM, and adds a JITLink plugin and lli's
+// flags.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef JITSIGHT_LIB_LOADER_INTERFACE_H
 #define JITSIGHT_LIB_LOADER_INTERFACE_H
 
+#include "Capture/AnyJITLink/HookedLink.h"
 #include "Capture/Codegen/Hooks.h"
 #include "Capture/RuntimeDyld/HookedLinker.h"
 
@@ -29,11 +31,15 @@ struct ModuleInterface {
   void (*AfterRelocation)(const void *Linker, uint64_t StartTime);
   void (*BeforeDelete)(const void *Linker);
   void (*BeforeUnmap)(uint64_t Start, uint64_t End);
+
+  decltype(beforeHookedLink) *BeforeLink;
+  decltype(afterHookedLink) *AfterLink;
+  decltype(forgetHookedLink) *ForgetLink;
 };
 
-constexpr char InterfaceSymbol[] = "jitsight_module_v1";
+constexpr char InterfaceSymbol[] = "jitsight_module_v2";
 
-/// These two are only in a module for one LLVM.
+/// These three are only in a module for one LLVM.
 constexpr char StartSymbol[] = "jitsight_module_start";
 using StartFunction = void();
 enum class LayerKind {
@@ -43,6 +49,7 @@ enum class LayerKind {
 };
 constexpr char AttachSymbol[] = "jitsight_module_attach";
 using AttachFunction = void(void *Layer, LayerKind Kind);
+constexpr char AdoptSymbol[] = "jitsight_module_adopt";
 
 } // namespace jitsight
 

@@ -18,7 +18,10 @@ makeInterface(decltype(ModuleInterface::Activate) Activate,
           AfterLoad,
           afterHookedRelocation,
           beforeHookedDelete,
-          runtime::removeRange};
+          runtime::removeRange,
+          beforeHookedLink,
+          afterHookedLink,
+          forgetHookedLink};
 }
 
 /// Prints the counters of -stats when the process ends.

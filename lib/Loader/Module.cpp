@@ -49,8 +49,8 @@ static void afterLoad(const HostLLVM &LLVM, const HookedLoad &Load) {
 
 extern "C" {
 
-JITSIGHT_API extern const ModuleInterface jitsight_module_v1;
-const ModuleInterface jitsight_module_v1 = makeInterface(activate, afterLoad);
+JITSIGHT_API extern const ModuleInterface jitsight_module_v2;
+const ModuleInterface jitsight_module_v2 = makeInterface(activate, afterLoad);
 
 JITSIGHT_API void jitsight_module_start() {
   Flags = new std::vector<std::unique_ptr<Flag>>;
@@ -74,6 +74,14 @@ JITSIGHT_API void jitsight_module_attach(void *Layer, LayerKind Kind) {
   case LayerKind::OnDemand:
     return attachToLayer(*static_cast<orc::CompileOnDemandLayer *>(Layer));
   }
+}
+
+JITSIGHT_API bool jitsight_module_adopt(void *Context, void *Graph,
+                                        void *Responsibility) {
+  return adoptLink(
+      *static_cast<jitlink::JITLinkContext *>(Context),
+      *static_cast<jitlink::LinkGraph *>(Graph),
+      *static_cast<orc::MaterializationResponsibility *>(Responsibility));
 }
 
 } // extern "C"

@@ -51,8 +51,8 @@ static void startAsExecutor() {
   std::call_once(Once, [] { runtime::start(runtime::Role::Executor); });
 }
 
-extern "C" JITSIGHT_API const ModuleInterface jitsight_module_v1;
-const ModuleInterface jitsight_module_v1 = makeInterface(activate, afterLoad);
+extern "C" JITSIGHT_API const ModuleInterface jitsight_module_v2;
+const ModuleInterface jitsight_module_v2 = makeInterface(activate, afterLoad);
 
 extern "C" JITSIGHT_API void jitsight_add_encoded(const char *Data,
                                                   size_t Size) {

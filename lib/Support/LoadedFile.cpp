@@ -173,9 +173,34 @@ bool LoadedFile::writePointer(void **Slot, void *Value) const {
   return true;
 }
 
-// Sanitizers keep their red zones among the constants.
-[[gnu::no_sanitize_address]] bool
-LoadedFile::replaceEverywhere(void *Old, void *New) const {
+/// Offers \p Accept each word in [Start, End) that is \p Value. Sanitizers keep
+/// their red zones among the constants.
+[[gnu::no_sanitize_address]] static bool
+findWord(uintptr_t Start, uintptr_t End, const void *Value,
+         function_ref<bool(void **)> Accept) {
+  // libLLVM has megabytes of them, and libc's search is the fastest there is.
+  auto LowHalf = static_cast<wchar_t>(reinterpret_cast<uintptr_t>(Value));
+  auto *At = reinterpret_cast<wchar_t *>((Start + 7) & ~uintptr_t(7));
+  auto *Last = reinterpret_cast<wchar_t *>(End & ~uintptr_t(7));
+  for (; At < Last && (At = wmemchr(At, LowHalf, Last - At)); ++At)
+    if (auto *Slot = reinterpret_cast<void **>(At);
+        reinterpret_cast<uintptr_t>(Slot) % 8 == 0 && *Slot == Value &&
+        Accept(Slot))
+      return true;
+  return false;
+}
+
+bool LoadedFile::findPointer(const void *Value,
+                             function_ref<bool(void **)> Accept) const {
+  // Backwards, since what is relocated lies behind the rest.
+  return llvm::any_of(llvm::reverse(Segments), [&](const FileSegment &S) {
+    uintptr_t Start = Base + S.Address;
+    return S.Type == PT_LOAD && (S.Flags & PF_R) &&
+           findWord(Start, Start + S.FileSize, Value, Accept);
+  });
+}
+
+bool LoadedFile::replaceEverywhere(void *Old, void *New) const {
   const FileSegment *Constant = findSegment(PT_GNU_RELRO);
   if (!Constant)
     return false;
@@ -187,14 +212,10 @@ LoadedFile::replaceEverywhere(void *Old, void *New) const {
   uintptr_t End = std::min(Start + Constant->Size,
                            Base + Holder->Address + Holder->FileSize);
   bool WasFound = false;
-  // libLLVM has megabytes of them, and libc's search is the fastest there is.
-  auto LowHalf = static_cast<wchar_t>(reinterpret_cast<uintptr_t>(Old));
-  auto *At = reinterpret_cast<wchar_t *>((Start + 7) & ~uintptr_t(7));
-  auto *Last = reinterpret_cast<wchar_t *>(End & ~uintptr_t(7));
-  for (; At < Last && (At = wmemchr(At, LowHalf, Last - At)); ++At)
-    if (auto *Slot = reinterpret_cast<void **>(At);
-        reinterpret_cast<uintptr_t>(Slot) % 8 == 0 && *Slot == Old)
-      WasFound |= writePointer(Slot, New);
+  findWord(Start, End, Old, [&](void **Slot) {
+    WasFound |= writePointer(Slot, New);
+    return false;
+  });
   return WasFound;
 }
 

@@ -44,6 +44,11 @@ public:
   uintptr_t base() const { return Base; }
   llvm::ArrayRef<FileSegment> segments() const { return Segments; }
   bool contains(const void *Address) const { return segmentOf(Address); }
+  /// Whether the segment at \p Address has \p Flag, such as PF_X.
+  bool hasFlag(const void *Address, uint32_t Flag) const {
+    const FileSegment *Segment = segmentOf(Address);
+    return Segment && (Segment->Flags & Flag);
+  }
 
   SymbolPlace findExport(llvm::StringRef Symbol) const;
   bool importsAny(llvm::function_ref<bool(const char *)> IsMeant) const;
@@ -52,6 +57,10 @@ public:
   /// takes one. It is given the rest of that segment.
   bool findConstant(llvm::StringRef Text,
                     llvm::function_ref<bool(llvm::StringRef)> Accept) const;
+
+  /// The same for each place in the file that holds \p Value.
+  bool findPointer(const void *Value,
+                   llvm::function_ref<bool(void **)> Accept) const;
 
   /// Changes one pointer, also in read-only memory. Other threads may be
   /// reading it, but none may be calling this for the same file.

@@ -35,6 +35,14 @@ bool isReadable(uint64_t Address) {
   return errno != EFAULT && hasProtection(Address, PROT_READ);
 }
 
+bool isRangeReadable(uint64_t Address, uint64_t Size) {
+  uint64_t End = Address + Size;
+  for (; Address < End; Address = (Address | (pageSize() - 1)) + 1)
+    if (!isReadable(Address))
+      return false;
+  return End >= Size;
+}
+
 bool isWritable(uint64_t Address) {
   ErrnoKeeper Errno;
   uint32_t Unused = 0;

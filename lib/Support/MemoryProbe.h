@@ -10,6 +10,8 @@ namespace jitsight {
 /// Whether the byte at \p Address can be read, without reading it here. False
 /// if there is no way to find out.
 bool isReadable(uint64_t Address);
+/// The same for each of \p Size bytes.
+bool isRangeReadable(uint64_t Address, uint64_t Size);
 bool isWritable(uint64_t Address);
 
 } // namespace jitsight

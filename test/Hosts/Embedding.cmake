@@ -48,6 +48,14 @@ add_executable(static-lli $<TARGET_OBJECTS:static-lli-main>)
 set_target_properties(static-lli PROPERTIES ENABLE_EXPORTS ON)
 jitsight_link_static_llvm(static-lli)
 
+add_library(graph-host-main OBJECT GraphHost.cpp)
+target_link_libraries(graph-host-main PRIVATE jitsight-llvm-headers)
+add_executable(graph-host $<TARGET_OBJECTS:graph-host-main>)
+target_link_libraries(graph-host PRIVATE jitsight-llvm Threads::Threads)
+add_executable(hidden-graph-host $<TARGET_OBJECTS:graph-host-main>)
+jitsight_link_static_llvm(hidden-graph-host)
+target_link_options(hidden-graph-host PRIVATE LINKER:--gc-sections)
+
 # Apart from static-lli, where the library would pull in, and so export, all the
 # parts of LLVM that the plugin needs.
 add_executable(static-server $<TARGET_OBJECTS:warm-server-main>)

@@ -26,18 +26,23 @@ unpack_debian() {
   mv "$state/root" "$root" && rm -r "$state"
 }
 
-# unpack_perf RELEASE: makes build/perfs/RELEASE/perf, which runs with its own libraries.
+# wrap_program ROOT BINARY SCRIPT: the script runs the binary with ROOT's libraries.
+wrap_program() {
+  local root=$1 triple loader
+  triple=$(gcc -print-multiarch)
+  loader=$(find "$root" -path "*/$triple/ld-linux*" -print -quit)
+  printf '#!/bin/bash\nexec %q --library-path %q %q "$@"\n' \
+    "$loader" "$root/usr/lib/$triple:$root/lib/$triple" "$2" >"$3.partial"
+  chmod +x "$3.partial" && "$3.partial" --version && mv "$3.partial" "$3"
+}
+
+# unpack_perf RELEASE: makes build/perfs/RELEASE/perf.
 unpack_perf() {
-  local folder=$PWD/build/perfs/$1 binary loader libraries
+  local folder=$PWD/build/perfs/$1 binary
   [[ ! -x $folder/perf ]] || return 0
   unpack_debian "$1" "$folder/root" linux-perf || return
 
   # In bullseye, perf is a script that starts perf_5.10.
   binary=$(compgen -G "$folder/root/usr/bin/perf_[0-9]*") || binary=$folder/root/usr/bin/perf
-  libraries=$folder/root/usr/lib/$(gcc -print-multiarch):$folder/root/lib/$(gcc -print-multiarch)
-  loader=$(find "$folder/root" -path "*/$(gcc -print-multiarch)/ld-linux*" -print -quit)
-  printf '#!/bin/bash\nexec %q --library-path %q %q "$@"\n' "$loader" "$libraries" "$binary" \
-    >"$folder/perf.partial"
-  chmod +x "$folder/perf.partial" && "$folder/perf.partial" version &&
-    mv "$folder/perf.partial" "$folder/perf"
+  wrap_program "$folder/root" "$binary" "$folder/perf"
 }

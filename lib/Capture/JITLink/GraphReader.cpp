@@ -3,6 +3,7 @@
 #include "Capture/JITLink/GraphReader.h"
 #include "Capture/Details.h"
 #include "Capture/JITLink/ImageSpace.h"
+#include "Capture/KeptObject.h"
 #include "Capture/LLVMVersions.h"
 #include "Object/Functions.h"
 
@@ -59,9 +60,23 @@ static void readStubs(const Section &S, CodeObject &Code) {
               Stub->getSize());
 }
 
+static StringRef findObjectOf(const LinkGraph &G) {
+  SmallVector<StringRef, 8> Blocks;
+  for (const Section &S : G.sections())
+    if (S.getName().starts_with("."))
+      for (const Block *B : S.blocks())
+        if (!B->isZeroFill() && !B->isContentMutable() && B->getSize())
+          Blocks.emplace_back(B->getContent().data(), B->getSize());
+  return findKeptObject(Blocks);
+}
+
 GraphReader::GraphReader(LinkGraph &G, StringRef Input, bool WithData,
                          CodeObject &Code)
     : Code(Code), Object(ELFObject::create(Input)) {
+  if (Input.empty()) {
+    Input = findObjectOf(G);
+    Object = ELFObject::create(Code.save(Input.str()));
+  }
   if (Object) {
     matchBlocksToSections(G, Input, WithData);
     return;

@@ -290,7 +290,7 @@ std::shared_ptr<ObjectLinkingLayer::Plugin> createPlugin() {
   return std::make_shared<LinkObserver>();
 }
 
-void attachToLayer(ObjectLinkingLayer &Layer) {
+static void attachTo(LayerWithPlugins &Layer) {
   // Under the lock, no thread finds an observer before the plugin is in place.
   std::unique_lock Guard(Layer.*pointerTo(LayerMutexTag()));
   if (runtime::isObserved(&Layer))
@@ -301,6 +301,21 @@ void attachToLayer(ObjectLinkingLayer &Layer) {
   Guard.unlock();
   if (hasRemoteExecutor(Layer.getExecutionSession()))
     Plugin->hasExecutorPart(Layer.getExecutionSession());
+}
+
+void attachToLayer(ObjectLinkingLayer &Layer) { attachTo(Layer); }
+
+bool adoptLink(JITLinkContext &Context, LinkGraph &G,
+               MaterializationResponsibility &MR) {
+  auto &Fields = *reinterpret_cast<LayerContextFields *>(&Context + 1);
+  if (Fields.MR.get() != &MR)
+    return false;
+  attachTo(*Fields.Layer);
+  // The link has taken its copy of the layer's plugins.
+  auto Plugin = std::make_shared<LinkObserver>();
+  Plugin->notifyStarting(MR, G, Fields.Input ? Fields.Input->getBuffer() : "");
+  Fields.Plugins.push_back(std::move(Plugin));
+  return true;
 }
 
 } // namespace jitsight

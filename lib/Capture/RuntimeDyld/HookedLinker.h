@@ -32,10 +32,6 @@ void afterHookedRelocation(const void *Linker, uint64_t StartTime);
 /// This is no removal: ORC destroys its linker after each link.
 void beforeHookedDelete(const void *Linker);
 
-/// Nothing outlives such code that could own it. Raw code is owned by \p Start
-/// itself, and no object in memory has an odd address.
-inline uintptr_t ownerOfHookedCode(uint64_t Start) { return Start << 1 | 1; }
-
 } // namespace jitsight
 
 #endif // JITSIGHT_LIB_CAPTURE_RUNTIMEDYLD_HOOKEDLINKER_H

@@ -1,8 +1,7 @@
-//===- LoadedObject.cpp - An object that RuntimeDyld has loaded -----------===//
+//===- LoadedObject.cpp - An object that a linker has loaded --------------===//
 
 #include "Capture/RuntimeDyld/LoadedObject.h"
 #include "Capture/Details.h"
-#include "Capture/RuntimeDyld/Stubs.h"
 #include "Object/Functions.h"
 #include "Runtime/Runtime.h"
 
@@ -67,11 +66,12 @@ bool LoadedObject::read(function_ref<bool(uint64_t)> IsLocalSection) {
   return true;
 }
 
-void LoadedObject::publish(OwnerKey Owner, bool IsRelocated) {
+void LoadedObject::publish(OwnerKey Owner, bool IsRelocated,
+                           IsGraphStubFn IsGraphStub) {
   if (IsRelocated && !Code.IsRemote) {
-    findRTDyldStubs(
-        *Object, [&](uint64_t Address) { return whereWritten(Address); }, Code,
-        Lazy.get());
+    findStubs(
+        *Object, [&](uint64_t Address) { return whereWritten(Address); },
+        IsGraphStub, Code, Lazy.get());
     sortFunctions(Code);
     if (isMoved())
       for (Function &F : Code.Functions)

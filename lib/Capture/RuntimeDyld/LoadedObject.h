@@ -1,9 +1,10 @@
-//===- LoadedObject.h - An object that RuntimeDyld has loaded ---*- C++ -*-===//
+//===- LoadedObject.h - An object that a linker has loaded ------*- C++ -*-===//
 
 #ifndef JITSIGHT_LIB_CAPTURE_RUNTIMEDYLD_LOADEDOBJECT_H
 #define JITSIGHT_LIB_CAPTURE_RUNTIMEDYLD_LOADEDOBJECT_H
 
 #include "Capture/Lazy/LazyStubs.h"
+#include "Capture/RuntimeDyld/Stubs.h"
 #include "Object/ELFObject.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -27,8 +28,11 @@ public:
   bool isMoved() const { return !Moves.empty(); }
 
   /// Stubs are only found in relocated code.
-  void publish(OwnerKey Owner, bool IsRelocated);
+  void publish(OwnerKey Owner, bool IsRelocated,
+               IsGraphStubFn IsGraphStub = nullptr);
 
+  /// Null unless it is ELF for a machine that we know.
+  const ELFObject *object() const { return Object ? &*Object : nullptr; }
   unsigned needs() const { return Needs; }
 
   CodeObject Code;
@@ -49,6 +53,10 @@ private:
   unsigned Needs;
   bool IsPlaced = false;
 };
+
+/// For code that hooks have found, which nothing outlives that could own it.
+/// Raw code is owned by its start itself, and no object has an odd address.
+inline OwnerKey ownerOfHookedCode(uint64_t Start) { return Start << 1 | 1; }
 
 } // namespace jitsight
 

@@ -1,4 +1,4 @@
-//===- Stubs.cpp - The stubs in RuntimeDyld's code ------------------------===//
+//===- Stubs.cpp - The stubs that a linker has added ----------------------===//
 
 #include "Capture/RuntimeDyld/Stubs.h"
 #include "Capture/Details.h"
@@ -16,9 +16,9 @@ namespace {
 class StubFinder {
 public:
   StubFinder(const ELFObject &Object, const ELFObject::Section &S,
-             uint64_t Base, uint64_t WrittenAt)
+             uint64_t Base, uint64_t WrittenAt, IsGraphStubFn IsGraphStub)
       : Object(Object), Relocations(Object.relocations(S)), Base(Base),
-        WrittenAt(WrittenAt), Size(S.sh_size),
+        WrittenAt(WrittenAt), Size(S.sh_size), IsGraphStub(IsGraphStub),
         IsX86(Object.machine() == ELF::EM_X86_64) {}
 
   void addStubs(CodeObject &Code, LazyStubs *Lazy);
@@ -42,12 +42,15 @@ private:
   }
 
   uint64_t readSlot(uint64_t Slot);
+  uint32_t stubSize() const { return IsX86 ? 6 : IsGraphStub ? 12 : 20; }
+  bool isStub(uint64_t Target) const;
   uint64_t followStub(uint64_t Stub);
   uint64_t followX86Reference(const ELFObject::Relocation &R);
 
   const ELFObject &Object;
   ArrayRef<ELFObject::Relocation> Relocations;
   uint64_t Base, WrittenAt, Size;
+  IsGraphStubFn IsGraphStub;
   bool IsX86;
   uint64_t GOT = 0;
   uint64_t ReadablePage = UINT64_MAX;
@@ -62,9 +65,29 @@ uint64_t StubFinder::readSlot(uint64_t Slot) {
   return loadValue<uint64_t>(reinterpret_cast<const void *>(Slot));
 }
 
+bool StubFinder::isStub(uint64_t Target) const {
+  uint64_t Room = (Relocations.size() + 1) * stubSize();
+  if (IsGraphStub ? !IsGraphStub(Target, stubSize())
+                  : Target - (Base + Size) >= Room)
+    return false;
+  auto First = valueAt<uint32_t>(Target);
+  if (IsX86) // jmp *disp(%rip)
+    return (First & 0xFFFF) == 0x25FF;
+  // adrp x16, page, or movz x16, #imm, lsl #48.
+  return IsGraphStub ? (First & 0x9F00001F) == 0x90000010
+                     : (First & 0xFFE0001F) == 0xD2E00010;
+}
+
 uint64_t StubFinder::followStub(uint64_t Stub) {
   if (IsX86)
     return readSlot(Stub + 6 + valueAt<int32_t>(Stub + 2));
+  if (IsGraphStub) {
+    // The page of the slot, and then a load from an offset in that.
+    auto Page = valueAt<uint32_t>(Stub), Load = valueAt<uint32_t>(Stub + 4);
+    int64_t Pages = SignExtend64<21>((Page >> 3 & ~3U) | (Page >> 29 & 3));
+    return readSlot((Stub & ~0xFFFULL) + Pages * 4096 +
+                    uint64_t(Load >> 10 & 0xFFF) * 8);
+  }
   // Four moves of 16 bits each, the highest first.
   uint64_t Target = 0;
   for (uint64_t Move = Stub; Move < Stub + 16; Move += 4)
@@ -73,9 +96,6 @@ uint64_t StubFinder::followStub(uint64_t Stub) {
 }
 
 void StubFinder::addStubs(CodeObject &Code, LazyStubs *Lazy) {
-  uint64_t StubSize = IsX86 ? 6 : 20;
-  uint64_t End = Base + Size, Room = (Relocations.size() + 1) * StubSize;
-
   SmallDenseSet<uint64_t, 8> Seen;
   for (const ELFObject::Relocation &R : Relocations) {
     bool IsCall = IsX86 ? R.getType() == ELF::R_X86_64_PLT32
@@ -88,16 +108,17 @@ void StubFinder::addStubs(CodeObject &Code, LazyStubs *Lazy) {
     uint64_t Site = Base + R.r_offset;
     uint64_t Target = IsX86 ? Site + 4 + SignExtend64<32>(*Word)
                             : Site + SignExtend64<26>(*Word) * 4;
-    if (Target - End >= Room || Object.address(*Callee) == Target ||
-        !Seen.insert(Target).second)
+    if (Object.address(*Callee) == Target)
       continue;
-    // jmp *disp(%rip), or movz x16, #imm, lsl #48.
-    auto First = valueAt<uint32_t>(Target);
-    if (IsX86 ? (First & 0xFFFF) != 0x25FF : (First & 0xFFE0001F) != 0xD2E00010)
+    bool IsStub = isStub(Target);
+    if (IsStub && !Seen.insert(Target).second)
       continue;
-    addStub(Code, Object.name(*Callee), "@plt", Target, StubSize);
-    if (Lazy)
-      Lazy->noteReference(Object.name(*Callee), followStub(Target));
+    if (IsStub)
+      addStub(Code, Object.name(*Callee), "@plt", Target, stubSize());
+    // JITLink calls directly what is near enough.
+    if (Lazy && (IsStub || Callee->st_shndx == ELF::SHN_UNDEF))
+      Lazy->noteReference(Object.name(*Callee),
+                          IsStub ? followStub(Target) : Target);
   }
 }
 
@@ -145,15 +166,15 @@ void StubFinder::noteOtherReferences(LazyStubs &Lazy) {
 
 } // namespace
 
-void findRTDyldStubs(const ELFObject &Object,
-                     function_ref<uint64_t(uint64_t)> WhereWritten,
-                     CodeObject &Code, LazyStubs *Lazy) {
+void findStubs(const ELFObject &Object,
+               function_ref<uint64_t(uint64_t)> WhereWritten,
+               IsGraphStubFn IsGraphStub, CodeObject &Code, LazyStubs *Lazy) {
   for (const ELFObject::Section &S : Object.sections()) {
     std::optional<uint64_t> Base =
         ELFObject::isCode(S) ? Object.address(S) : std::nullopt;
     if (!Base || !S.sh_size)
       continue;
-    StubFinder Finder(Object, S, *Base, WhereWritten(*Base));
+    StubFinder Finder(Object, S, *Base, WhereWritten(*Base), IsGraphStub);
     Finder.addStubs(Code, Lazy);
     if (Lazy)
       Finder.noteOtherReferences(*Lazy);

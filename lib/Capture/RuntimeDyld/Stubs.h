@@ -1,7 +1,6 @@
-//===- Stubs.h - The stubs in RuntimeDyld's code ----------------*- C++ -*-===//
+//===- Stubs.h - The stubs that a linker has added --------------*- C++ -*-===//
 //
-// RuntimeDyld puts stubs behind their section and tells nobody, so they are
-// found by following the relocated calls.
+// They are in no object, so they are found by following the relocated calls.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,12 +17,16 @@ struct CodeObject;
 class ELFObject;
 class LazyStubs;
 
+/// Whether JITLink has made a block of this address and size. Null for
+/// RuntimeDyld, which puts stubs behind their section.
+using IsGraphStubFn = llvm::function_ref<bool(uint64_t, uint64_t)>;
+
 /// Adds the stubs of \p Object, which is relocated and in this process, to \p
 /// Code. \p WhereWritten says where the bytes of a section with this address
 /// are. \p Lazy, unless it is null, is told what the code refers to.
-void findRTDyldStubs(const ELFObject &Object,
-                     llvm::function_ref<uint64_t(uint64_t)> WhereWritten,
-                     CodeObject &Code, LazyStubs *Lazy);
+void findStubs(const ELFObject &Object,
+               llvm::function_ref<uint64_t(uint64_t)> WhereWritten,
+               IsGraphStubFn IsGraphStub, CodeObject &Code, LazyStubs *Lazy);
 
 } // namespace jitsight
 

@@ -10,6 +10,10 @@ using namespace llvm;
 
 namespace jitsight::shim {
 
+static constexpr char RemedyForStripped[] =
+    "use a build that is not stripped or that links libLLVM, or link "
+    "JITSight's library into it";
+
 /// Like LoadedFile::findExport(), where a '*' may stand for a thunk's offset.
 static SymbolPlace findExportLike(const LoadedFile &File, const char *Pattern) {
   const char *Star = strchr(Pattern, '*');
@@ -58,15 +62,19 @@ bool hostHasLibrary() {
   return Found;
 }
 
+static bool hasText(const LoadedFile &File, StringRef Text) {
+  return File.findConstant(Text, [](StringRef) { return true; });
+}
+
 static void warnOfStrippedLLVM(const LoadedFile &File) {
   static bool HasWarned = false;
   if (HasWarned || hostHasLibrary())
     return;
   HasWarned = true;
-  warn("%s has an LLVM JIT whose symbols are stripped, so its code is not "
-       "recorded; use a build that is not stripped or that links libLLVM, or "
-       "link JITSight's library into it",
-       File.name());
+  warn(Warning::Unreached,
+       "%s has an LLVM JIT whose symbols are stripped, so its code is not "
+       "recorded; %s",
+       File.name(), RemedyForStripped);
 }
 
 void examine(const LoadedFile &File) {
@@ -81,19 +89,33 @@ void examine(const LoadedFile &File) {
     });
   });
   bool ExportsJITLink = LLVM.LayerVTable;
-  if (!LLVM.LinkerVTable && usesLLVMElsewhere(File))
+  if (!LLVM.LinkerVTable && !LLVM.contextVTable().Address &&
+      usesLLVMElsewhere(File))
     return;
-  if (!LLVM.canRecordRuntimeDyld() || !LLVM.canAddIRLines())
+  if (!LLVM.canRecordRuntimeDyld() || !LLVM.canAddIRLines() ||
+      !LLVM.contextVTable().Address)
     searchSymbolTable(File, LLVM);
 
-  if (LLVM.canRecordRuntimeDyld() || LLVM.LayerVTable)
+  bool HasJITLink = LLVM.LayerVTable || LLVM.contextVTable().Address ||
+                    (!LLVM.LinkerVTable && hasText(File, JITLinkMessage));
+  if (HasJITLink && !LLVM.contextVTable().Address)
+    static_cast<SymbolPlace &>(LLVM.ContextVTable) = findContextByType(File);
+  bool SeesJITLink = LLVM.LayerVTable || LLVM.contextVTable().Address;
+  if (LLVM.canRecordRuntimeDyld() || SeesJITLink)
     hookLLVM(File, LLVM, ExportsJITLink);
+
   if (LLVM.canRecordRuntimeDyld())
     return;
-  // With JITLink in reach, only RuntimeDyld's message would be bad news.
-  for (StringRef Message : ArrayRef(JITMessages).drop_back(!!LLVM.LayerVTable))
-    if (File.findConstant(Message, [](StringRef) { return true; }))
-      return warnOfStrippedLLVM(File);
+  if (!SeesJITLink) {
+    if (HasJITLink || hasText(File, RuntimeDyldMessage))
+      warnOfStrippedLLVM(File);
+  } else if (hasKnownContext(LLVM) && hasText(File, RuntimeDyldMessage)) {
+    // ORC has both linkers, whichever the host uses.
+    warn(Warning::IfNoJIT,
+         "JITLink linked nothing in %s. If it used RuntimeDyld, whose symbols "
+         "are stripped, that code is not recorded; %s",
+         File.name(), RemedyForStripped);
+  }
 }
 
 } // namespace jitsight::shim

@@ -11,9 +11,6 @@
 #include "Loader/Shim/Shim.h"
 #include "Support/System.h"
 
-#include <cstdarg>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
 #include <unistd.h>
@@ -23,32 +20,21 @@ using namespace jitsight::shim;
 
 namespace {
 
-constexpr size_t MaxWarning = 1024;
-
-/// Until our constructors have run, writeToStderr() knows no stderr.
-bool HasStarted = false;
-char EarlyWarning[MaxWarning];
-
 /// The process that asked for the plugin by name, and so expects a result.
 int ExpectantPid = 0;
 
 bool isPreloaded(const LoadedFile &Self) {
-  // Not getenv(): bash has one of its own, which is not ready yet.
-  for (char **Entry = environ; Entry && *Entry; ++Entry)
-    if (llvm::StringRef(*Entry).starts_with("LD_PRELOAD="))
-      return strstr(*Entry, Self.name());
-  return false;
+  const char *Preloads = findVariable("LD_PRELOAD");
+  return Preloads && strstr(Preloads, Self.name());
 }
 
 [[gnu::constructor]] void startShim() {
   ErrnoKeeper Errno;
-  HasStarted = true;
-  if (*EarlyWarning)
-    writeToStderr(EarlyWarning);
+  startWarnings();
   findFolder();
   findNextMunmap();
 
-  LoadedFile Self = *LoadedFile::containing(&HasStarted);
+  LoadedFile Self = *LoadedFile::containing(&ExpectantPid);
   bool IsPreloaded = isPreloaded(Self);
   bool HearsOfLibraries =
       IsPreloaded && Self.contains(dlsym(RTLD_DEFAULT, "__gmon_start__"));
@@ -67,9 +53,9 @@ bool isPreloaded(const LoadedFile &Self) {
 }
 
 [[gnu::destructor]] void warnIfNothingWasSeen() {
-  if (ExpectantPid && ExpectantPid == getpid() && !hasSeenJIT() &&
-      !hostHasLibrary())
-    warn("no JIT code was seen, so there is nothing to report");
+  if (!warnOfSuspicion() && ExpectantPid && ExpectantPid == getpid() &&
+      !hasSeenJIT() && !hostHasLibrary())
+    warn(Warning::Plain, "no JIT code was seen, so there is nothing to report");
 }
 
 ActionResult callInExecutor(const char *Function, const char *Data,
@@ -80,24 +66,6 @@ ActionResult callInExecutor(const char *Function, const char *Data,
 }
 
 } // namespace
-
-void shim::warn(const char *Format, ...) {
-  char Line[MaxWarning] = "jitsight: warning: ";
-  size_t Start = strlen(Line);
-  va_list Arguments;
-  va_start(Arguments, Format);
-  vsnprintf(Line + Start, sizeof(Line) - Start - 1, Format, Arguments);
-  va_end(Arguments);
-  char *End = Line;
-  for (; *End; ++End)
-    if (static_cast<unsigned char>(*End) < ' ')
-      *End = '?';
-  *End = '\n';
-  if (HasStarted)
-    writeToStderr(Line);
-  else
-    memcpy(EarlyWarning, Line, sizeof(Line));
-}
 
 /// The _init() of each library calls this, if anyone defines it: after that
 /// library is relocated, and before its constructors. A wrapper of dlopen()

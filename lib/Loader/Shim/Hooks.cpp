@@ -2,8 +2,9 @@
 //
 // A host offers no way to its JIT, and LLVM binds its own calls, so interposing
 // by name does nothing. But both linkers are reached through virtual methods.
-// Each slot is found by the address of its method, since the numbers differ
-// between versions. A hook holds no lock while LLVM runs, which may throw.
+// Each slot here is found by the address of its method, since the numbers
+// differ between versions. A hook holds no lock while LLVM runs, which may
+// throw.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +20,6 @@ using namespace llvm;
 namespace jitsight::shim {
 namespace {
 
-constexpr size_t MaxLLVMs = 8;
 LLVM_REQUIRE_CONSTANT_INITIALIZATION FoundLLVM FoundLLVMs[MaxLLVMs];
 
 /// When this thread began to apply relocations, or 0.
@@ -30,13 +30,8 @@ thread_local void *NextResponsibility;
 template <typename Function>
 bool hookMethod(FoundLLVM &LLVM, SymbolPlace VTable,
                 HostSymbol<Function> Method, Function *Hook) {
-  void **Slot = findSlot(VTable, Method.Address);
-  std::optional<LoadedFile> File = LoadedFile::containing(Slot);
-  if (!File || !File->writePointer(Slot, reinterpret_cast<void *>(Hook)))
-    return false;
-  LLVM.HookedSlot = Slot;
-  LLVM.Hook = reinterpret_cast<void *>(Hook);
-  return true;
+  return hookSlot(LLVM, findSlot(VTable, Method.Address),
+                  reinterpret_cast<void *>(Hook));
 }
 
 /// Each LLVM in a process has hooks of its own, which know its functions.
@@ -92,27 +87,29 @@ template <size_t Index> struct HooksFor {
     NextResponsibility = nullptr;
   }
 
+  /// With this, a module needs nothing of the context's layout.
   template <bool IsBase>
   static void emit(void *Layer, void **Responsibility, void **Object) {
-    if (AttachFunction *Attach =
-            findAttach(FoundLLVMs[Index], /*IsNeeded=*/true))
+    FoundLLVM &Found = FoundLLVMs[Index];
+    if (AttachFunction *Attach = findAttach(Found)) {
       Attach(Layer, IsBase ? LayerKind::JITLinkAsBase : LayerKind::JITLink);
+    } else if (!Found.JITLink.VTable && activeModule()) {
+      ErrnoKeeper Errno;
+      warnOfJITLink(Found, UnknownJITLink);
+    }
     (IsBase ? llvm().EmitAsBase : llvm().Emit)(Layer, Responsibility, Object);
   }
 
   /// Without a module, the stubs are still found through their callers.
   static void emitLazily(void *Layer, void **Responsibility, void *Module) {
-    if (AttachFunction *Attach =
-            findAttach(FoundLLVMs[Index], /*IsNeeded=*/false))
+    if (AttachFunction *Attach = findAttach(FoundLLVMs[Index]))
       Attach(Layer, LayerKind::OnDemand);
     llvm().LazyEmit(Layer, Responsibility, Module);
   }
 
-  /// Returns the linker that could not be hooked, or null.
-  static const char *install() {
+  static void install() {
     FoundLLVM &Found = FoundLLVMs[Index];
     HostLLVM &L = llvm();
-    const char *Missed = nullptr;
     if (L.canRecordRuntimeDyld()) {
       hookMethod(Found, L.DyldLayerVTable, L.DyldEmit, emitWithDyld);
       // Loading is last, so that no link begins whose end would not be seen.
@@ -121,24 +118,30 @@ template <size_t Index> struct HooksFor {
           !hookMethod(Found, L.LinkerVTable, L.RegisterEHFrames,
                       registerEHFrames) ||
           !hookMethod(Found, L.LinkerVTable, L.LoadObject, loadObject))
-        Missed = "RuntimeDyld";
+        warn(Warning::Unreached,
+             "cannot get into RuntimeDyld in %s, so that code is not recorded; "
+             "link JITSight's library into the host",
+             Found.File.name());
     }
-    if (L.LayerVTable &&
-        (!hookMethod(Found, L.LayerVTable, L.Emit, emit<false>) ||
-         (L.EmitAsBase &&
-          !hookMethod(Found, L.LayerVTable, L.EmitAsBase, emit<true>))))
-      Missed = Missed ? "RuntimeDyld and JITLink" : "JITLink";
+    hookContext(Found, Index);
+    bool SeesObjects = hookMethod(Found, L.LayerVTable, L.Emit, emit<false>) &&
+                       (!L.EmitAsBase || hookMethod(Found, L.LayerVTable,
+                                                    L.EmitAsBase, emit<true>));
+    // A host that links only graphs passes no hook but the context's.
+    if (!Found.JITLink.VTable && (L.LayerVTable || L.contextVTable().Address))
+      warnOfJITLink(Found, UnknownJITLink,
+                    SeesObjects ? Warning::ToRecorderIfNoJIT
+                                : Warning::Unreached);
     hookMethod(Found, L.LazyLayerVTable, L.LazyEmit, emitLazily);
     if (Found.HookedSlot && CodegenHooks<HooksFor>::hookPasses())
       forEachPart(Found.File, CodegenHooks<HooksFor>::hookTargets);
     else
       L.BeginModule = {}; // Its hooks are another copy's, if anyone's.
-    return Missed;
   }
 };
 
 template <size_t... Indices>
-constexpr std::array<const char *(*)(), MaxLLVMs>
+constexpr std::array<void (*)(), MaxLLVMs>
 installersFor(std::index_sequence<Indices...>) {
   return {HooksFor<Indices>::install...};
 }
@@ -151,8 +154,9 @@ bool isStillHooked(const FoundLLVM &LLVM) {
 
 /// By this copy of the plugin or by another.
 bool isHookedAlready(const HostLLVM &LLVM) {
-  SymbolPlace VTable =
-      LLVM.canRecordRuntimeDyld() ? LLVM.LinkerVTable : LLVM.LayerVTable;
+  SymbolPlace VTable = LLVM.contextVTable();
+  if (LLVM.canRecordRuntimeDyld() || LLVM.LayerVTable)
+    VTable = LLVM.canRecordRuntimeDyld() ? LLVM.LinkerVTable : LLVM.LayerVTable;
   bool Found = false;
   LoadedFile::forEach([&](const LoadedFile &File) {
     if (File.findExport("jitsight_executor_add_v1").Address)
@@ -171,12 +175,22 @@ void *createInterpreter(void *Module, void *Message) {
   static std::atomic<bool> HasWarned{false};
   activateModule(*InterpretersLLVM);
   if (!HasWarned.exchange(true))
-    warn("the interpreter makes no machine code, so there is nothing to report "
+    warn(Warning::Plain,
+         "the interpreter makes no machine code, so there is nothing to report "
          "of what it runs");
   return OriginalInterpreter(Module, Message);
 }
 
 } // namespace
+
+bool hookSlot(FoundLLVM &LLVM, void **Slot, void *Hook) {
+  std::optional<LoadedFile> File = LoadedFile::containing(Slot);
+  if (!File || !File->writePointer(Slot, Hook))
+    return false;
+  LLVM.HookedSlot = Slot;
+  LLVM.Hook = Hook;
+  return true;
+}
 
 void hookLLVM(const LoadedFile &File, const HostLLVM &Symbols,
               bool ExportsJITLink) {
@@ -184,17 +198,15 @@ void hookLLVM(const LoadedFile &File, const HostLLVM &Symbols,
     return;
   FoundLLVM *Free = llvm::find_if_not(FoundLLVMs, isStillHooked);
   if (Free == std::end(FoundLLVMs))
-    return warn("the code of the LLVM in %s is not recorded: a process may "
+    return warn(Warning::Unreached,
+                "the code of the LLVM in %s is not recorded: a process may "
                 "have %zu LLVMs at a time",
                 File.name(), MaxLLVMs);
 
   new (Free) FoundLLVM{Symbols, File, ExportsJITLink};
   constexpr auto Installers =
       installersFor(std::make_index_sequence<MaxLLVMs>());
-  if (const char *Missed = Installers[Free - FoundLLVMs]())
-    warn("cannot get into %s in %s, so that code is not recorded; link "
-         "JITSight's library into the host",
-         Missed, File.name());
+  Installers[Free - FoundLLVMs]();
   forEachPart(File, redirectMunmap);
 }
 

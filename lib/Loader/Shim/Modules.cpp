@@ -46,19 +46,6 @@ private:
   char *Path;
 };
 
-/// A static LLVM may lack LLVMGetVersion(), as all do before 16. Then its
-/// constants are searched, for some milliseconds. Returns 0 if in vain.
-unsigned findMajorVersion(const FoundLLVM &LLVM) {
-  unsigned Major = 0;
-  if (LLVM.Symbols.GetVersion)
-    LLVM.Symbols.GetVersion(&Major, nullptr, nullptr);
-  else
-    LLVM.File.findConstant("LLVM", [&](StringRef Text) {
-      return (Major = versionInSignature(Text)) != 0;
-    });
-  return Major < std::size(BoundLLVMs) ? Major : 0;
-}
-
 enum class Scope { Local, Global, Shadowed };
 
 /// Which LLVM a module would bind to by itself: none, this one or another.
@@ -94,40 +81,48 @@ void *openModuleFor(const FoundLLVM &LLVM, unsigned Major, const char *&Cause) {
   return Module;
 }
 
-AttachFunction *openAttach(FoundLLVM &LLVM, bool IsNeeded) {
-  unsigned Major = LLVM.ExportsJITLink ? findMajorVersion(LLVM) : 0;
-  const char *Cause = "it is of another release";
-  if (Major >= OldestWithModule)
-    if (void *Module = openModuleFor(LLVM, Major, Cause))
-      if (void *Attach = dlsym(Module, AttachSymbol))
-        return reinterpret_cast<AttachFunction *>(Attach);
+void useModule(FoundLLVM &LLVM, void *Module) {
+  LLVM.Adopt = reinterpret_cast<AdoptFunction *>(dlsym(Module, AdoptSymbol));
+  LLVM.Attach = reinterpret_cast<AttachFunction *>(dlsym(Module, AttachSymbol));
+}
 
-  LLVM.CannotAttach = true;
-  if (!IsNeeded || LLVM.HasWarned.exchange(true) || hostHasLibrary())
-    return nullptr;
-  constexpr char Loss[] = "JITLink's code is not recorded";
-  const char *Name = LLVM.File.name();
+/// Returns why there is none, or null.
+const char *openModule(FoundLLVM &LLVM) {
   if (!LLVM.ExportsJITLink)
-    warn("%s: %s hides its LLVM; export that, link JITSight's library into the "
-         "host, or have it use RuntimeDyld",
-         Loss, Name);
-  else if (!Major)
-    warn("%s: cannot tell the version of the LLVM in %s; export LLVMGetVersion "
-         "from it",
-         Loss, Name);
-  else if (Major < OldestWithModule)
-    warn("%s: the host has LLVM %u, and that takes %u or later; have the host "
-         "use RuntimeDyld",
-         Loss, Major, OldestWithModule);
-  else
-    warn("%s: the host has LLVM %u, and no module for it can be loaded: %s; "
-         "build JITSight with the host's LLVM, or have the host use "
-         "RuntimeDyld",
-         Loss, Major, Cause);
+    return "no module can bind to an LLVM that is hidden";
+  unsigned Major = findMajorVersion(LLVM);
+  if (!Major)
+    return "nothing tells its version, so export LLVMGetVersion from it";
+  if (Major < OldestWithModule)
+    return "this one is too old for a module";
+  const char *Cause = nullptr;
+  void *Module = openModuleFor(LLVM, Major, Cause);
+  if (!Module) {
+    const char *Copy = Cause ? strdup(Cause) : nullptr;
+    return Copy ? Copy : "it cannot be loaded";
+  }
+  if (!dlsym(Module, InterfaceSymbol)) {
+    dlerror();
+    return "the one beside the plugin is of another release";
+  }
+  useModule(LLVM, Module);
   return nullptr;
 }
 
 } // namespace
+
+// A static LLVM may lack LLVMGetVersion(), as all do before 16. Then its
+// constants are searched.
+unsigned findMajorVersion(const FoundLLVM &LLVM) {
+  unsigned Major = 0;
+  if (LLVM.Symbols.GetVersion)
+    LLVM.Symbols.GetVersion(&Major, nullptr, nullptr);
+  else
+    LLVM.File.findConstant("LLVM", [&](StringRef Text) {
+      return (Major = versionInSignature(Text)) != 0;
+    });
+  return Major < std::size(BoundLLVMs) ? Major : 0;
+}
 
 void findFolder() {
   if (!*ModuleFolder &&
@@ -146,14 +141,12 @@ bool startModuleEarly(FoundLLVM &LLVM) {
   const char *Ignored; // Until JITLink is used, no module is missed.
   void *Module =
       Major >= OldestWithModule ? openModuleFor(LLVM, Major, Ignored) : nullptr;
-  if (void *Start = Module ? dlsym(Module, StartSymbol) : nullptr) {
-    reinterpret_cast<StartFunction *>(Start)();
+  if (void *Interface = Module ? dlsym(Module, InterfaceSymbol) : nullptr) {
+    reinterpret_cast<StartFunction *>(dlsym(Module, StartSymbol))();
     // Now, so that no link has to wait for the loader's lock.
-    LLVM.Attach =
-        reinterpret_cast<AttachFunction *>(dlsym(Module, AttachSymbol));
+    useModule(LLVM, Module);
     LLVM.Symbols.IsBoundToModule = !activeModule();
-    EarlyModule =
-        static_cast<ModuleInterface *>(dlsym(Module, InterfaceSymbol));
+    EarlyModule = static_cast<ModuleInterface *>(Interface);
   }
   return true;
 }
@@ -170,7 +163,8 @@ void *findInRuntimeModule(const char *Symbol) {
     return Found;
   const char *Cause = dlerror();
   if (!HasFailed.exchange(true))
-    warn("a part of the plugin cannot be loaded: %s; JITSight is off", Cause);
+    warn(Warning::Unreached,
+         "a part of the plugin cannot be loaded: %s; JITSight is off", Cause);
   return nullptr;
 }
 
@@ -197,13 +191,13 @@ const ModuleInterface *activateModule(const HostLLVM &LLVM) {
   return ActiveModule.compare_exchange_strong(Active, Module) ? Module : Active;
 }
 
-AttachFunction *findAttach(FoundLLVM &LLVM, bool IsNeeded) {
+AttachFunction *findAttach(FoundLLVM &LLVM) {
   if (!activateModule(LLVM.Symbols))
     return nullptr;
-  if (!LLVM.Attach && !(IsNeeded ? LLVM.HasWarned : LLVM.CannotAttach)) {
+  if (!LLVM.Attach && !LLVM.WhyNoModule) {
     ErrnoKeeper Errno;
-    if (AttachFunction *Attach = openAttach(LLVM, IsNeeded))
-      LLVM.Attach = Attach;
+    if (const char *Cause = openModule(LLVM))
+      LLVM.WhyNoModule = Cause;
   }
   return LLVM.Attach;
 }

@@ -15,6 +15,8 @@
 
 namespace jitsight::shim {
 
+constexpr size_t MaxLLVMs = 8;
+
 struct FoundLLVM {
   HostLLVM Symbols;
   LoadedFile File;
@@ -24,12 +26,39 @@ struct FoundLLVM {
   void **HookedSlot = nullptr;
   void *Hook = nullptr;
 
+  HookedJITLink JITLink{};
+  /// Those of its module, if it has one.
   std::atomic<AttachFunction *> Attach{nullptr};
-  std::atomic<bool> CannotAttach{false}, HasWarned{false};
+  std::atomic<AdoptFunction *> Adopt{nullptr};
+  /// Set when none could be opened. Never freed.
+  std::atomic<const char *> WhyNoModule{nullptr};
+  std::atomic<bool> HasWarned{false};
 };
 
+// Warnings.cpp
+
+enum class Warning {
+  Plain,
+  /// A JIT is out of reach, which `jitsight record` is told too.
+  Unreached,
+  /// The same, at the end of a process that has shown no JIT.
+  IfNoJIT,
+  /// As that, and not printed: most such processes have no JIT.
+  ToRecorderIfNoJIT,
+};
 /// Prints one line.
-[[gnu::format(printf, 1, 2)]] void warn(const char *Format, ...);
+[[gnu::format(printf, 2, 3)]] void warn(Warning Kind, const char *Format, ...);
+/// Warns once for each LLVM. \p Fault is what its JITLink is or has done.
+void warnOfJITLink(FoundLLVM &LLVM, const char *Fault,
+                   Warning Kind = Warning::Unreached);
+constexpr char UnknownJITLink[] =
+    "is laid out in a way that JITSight does not know";
+/// Prints what had to wait for our constructor.
+void startWarnings();
+/// Call at exit. Returns whether it has printed a warning.
+bool warnOfSuspicion();
+/// Not getenv(): bash has one of its own, which is not ready at its start.
+const char *findVariable(llvm::StringRef Name);
 
 // Discovery.cpp
 
@@ -52,11 +81,32 @@ void searchSymbolTable(const LoadedFile &File, HostLLVM &LLVM);
 
 void hookLLVM(const LoadedFile &File, const HostLLVM &Symbols,
               bool ExportsJITLink);
+/// Remembers in \p LLVM that it is hooked.
+bool hookSlot(FoundLLVM &LLVM, void **Slot, void *Hook);
 void forEachLLVM(llvm::function_ref<void(FoundLLVM &)> Visit);
 /// For the LLVM that is global. Call it when LLVM's constructors have run.
 void hookInterpreter(FoundLLVM &LLVM);
 
+// ContextHooks.cpp
+
+/// The vtable of a JITLink layer's context, in a file that has only RTTI.
+SymbolPlace findContextByType(const LoadedFile &File);
+bool hasKnownContext(const HostLLVM &LLVM);
+/// Does nothing unless it is known. \p Index is that of \p LLVM among all.
+void hookContext(FoundLLVM &LLVM, size_t Index);
+/// Returns the function that was called through watchEntry(Index).
+void *beforeWatchedCall(unsigned Index, const uint64_t *Arguments);
+
+// CallWatch.cpp
+
+constexpr unsigned NumWatchEntries = 24;
+/// Can stand for any function that the C++ ABI calls.
+void *watchEntry(unsigned Index);
+
 // Modules.cpp
+
+/// May take some milliseconds. Returns 0 if nothing tells.
+unsigned findMajorVersion(const FoundLLVM &LLVM);
 
 /// Notes where the modules are, before the host can change its directory.
 void findFolder();
@@ -66,9 +116,9 @@ bool startModuleEarly(FoundLLVM &LLVM);
 /// These warn once, and return null, if there is no module that can be used.
 /// They hold no lock, since the loader's may be held by a thread that waits.
 const ModuleInterface *activateModule(const HostLLVM &LLVM);
-/// Does not warn unless \p IsNeeded.
-AttachFunction *findAttach(FoundLLVM &LLVM, bool IsNeeded);
 void *findInRuntimeModule(const char *Symbol);
+/// Null if no module fits \p LLVM.
+AttachFunction *findAttach(FoundLLVM &LLVM);
 /// Null until activateModule() has succeeded. Async-signal-safe.
 const ModuleInterface *activeModule();
 /// Whether any hook has asked for a module.

@@ -21,7 +21,20 @@ void LLVMGetVersion(unsigned *Major, unsigned *Minor, unsigned *Patch) {
 }
 #endif
 
-int main(void) {
+#ifdef SLOTS
+void (*volatile Context[2 + SLOTS])(void) __asm__(
+    "_ZTVN4llvm3orc21LinkGraphLinkingLayer10JITLinkCtxE") = {
+    [2 ... 1 + SLOTS] = emit};
+#endif
+
+int main(int Count, char **Arguments) {
+#ifdef SLOTS
+  for (int I = 2; I < 2 + SLOTS; ++I)
+    if (Context[I] != emit)
+      return 1;
+#endif
+  if (Count > 1)
+    return 0;
   VTable[0]();
   VTable[0]();
   return dlerror() != NULL;

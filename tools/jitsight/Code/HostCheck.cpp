@@ -30,23 +30,39 @@ bool hasSegment(const HostELF &File, uint32_t Type) {
          });
 }
 
-template <typename Range> StringSet<> namesOf(Range Symbols, bool AreDefined) {
-  StringSet<> Names;
+using SymbolSizes = StringMap<uint64_t>;
+
+template <typename Range> SymbolSizes namesOf(Range Symbols, bool AreDefined) {
+  SymbolSizes Names;
   for (object::ELFSymbolRef Symbol : Symbols) {
     std::optional<uint32_t> Flags = expectedToOptional(Symbol.getFlags());
     if (Flags && AreDefined == !(*Flags & object::SymbolRef::SF_Undefined))
-      Names.insert(expectedToOptional(Symbol.getName()).value_or(""));
+      Names[expectedToOptional(Symbol.getName()).value_or("")] =
+          Symbol.getSize();
   }
   return Names;
 }
 
 /// Good for asking what is there, and not for calling it.
-void markDefined(const StringSet<> &Names, HostLLVM &LLVM) {
+void markDefined(const SymbolSizes &Names, HostLLVM &LLVM) {
   LLVM.forEachSymbol([&](StringRef Name, SymbolPlace &Place) {
-    if (Names.contains(Name))
-      Place.Address = &LLVM;
+    if (auto Found = Names.find(Name); Found != Names.end())
+      Place = {&LLVM, Found->second};
   });
 }
+
+/// What a file has of LLVM.
+struct LLVMInFile {
+  HostLLVM Symbols;
+  unsigned Major = 0;
+  bool ExportsJITLink = false, HasRuntimeDyld = false, HasJITLink = false;
+  /// Whether RTTI leads to what the symbols do not.
+  bool NamesContext = false;
+
+  bool seesEveryLink() const {
+    return Symbols.hasContextOfKnownSize() || NamesContext;
+  }
+};
 
 unsigned findSignedVersion(StringRef Bytes) {
   for (size_t At = 0; (At = Bytes.find("LLVM", At)) != StringRef::npos; ++At)
@@ -92,8 +108,8 @@ public:
 private:
   /// Returns whether the file uses an LLVM that is in another.
   bool check(StringRef Path, StringRef When);
-  void describe(const HostLLVM &LLVM, bool ExportsJITLink, unsigned Major,
-                bool HasRuntimeDyld);
+  void describeLinkers(const LLVMInFile &Found);
+  void describeAdditions(const LLVMInFile &Found);
   void add(decltype(HostFinding::Verdict) Verdict, StringRef Topic,
            const Twine &Text) {
     Findings.push_back({Verdict, Topic.str(), Text.str()});
@@ -103,37 +119,42 @@ private:
   StringSet<> Seen;
 };
 
-void HostChecker::describe(const HostLLVM &LLVM, bool ExportsJITLink,
-                           unsigned Major, bool HasRuntimeDyld) {
-  bool IsInReach = LLVM.canRecordRuntimeDyld();
-  if (IsInReach)
+void HostChecker::describeLinkers(const LLVMInFile &Found) {
+  const HostLLVM &LLVM = Found.Symbols;
+  bool HasModule = Found.ExportsJITLink && Found.Major >= OldestWithModule &&
+                   is_contained(Modules, utostr(Found.Major));
+  // A file cannot tell which of its linkers the host uses.
+  auto Loss = LLVM.canRecordRuntimeDyld() || HasModule || Found.seesEveryLink()
+                  ? HostFinding::Note
+                  : HostFinding::Problem;
+  if (LLVM.canRecordRuntimeDyld())
     add(HostFinding::Ok, "linker", "RuntimeDyld and MCJIT are recorded");
-  else if (HasRuntimeDyld)
-    add(HostFinding::Problem, "linker",
-        "RuntimeDyld's symbols are stripped. Use a build that is not, or link "
-        "JITSight's library into the host");
+  else if (Found.HasRuntimeDyld)
+    add(Loss, "linker",
+        "RuntimeDyld, if the host uses it, is not recorded: its symbols are "
+        "stripped. Use a build that is not, or link JITSight's library");
 
-  // Most hosts that have both linkers use RuntimeDyld.
-  auto Verdict = IsInReach ? HostFinding::Note : HostFinding::Problem;
-  StringRef Loss = "JITLink, if the host uses it, is not recorded: ";
-  if (!LLVM.LayerVTable)
-    ;
-  else if (!ExportsJITLink)
-    add(Verdict, "linker",
-        Loss + "it is hidden. Export it, or link JITSight's library");
-  else if (Major < OldestWithModule)
-    add(Verdict, "linker",
-        Loss + "that takes LLVM " + Twine(OldestWithModule) + " or later");
-  else if (!is_contained(Modules, utostr(Major)))
-    add(Verdict, "linker",
-        Loss + "there is no jitsight-llvm" + Twine(Major) +
-            ".so. Build JITSight with that LLVM");
-  else
-    add(HostFinding::Ok, "linker", "JITLink is recorded");
+  if (Found.seesEveryLink())
+    add(HostFinding::Ok, "linker",
+        HasModule ? "JITLink is recorded"
+                  : "JITLink is recorded, with no module and so no images");
+  else if (HasModule)
+    add(HostFinding::Note, "linker",
+        "JITLink is recorded from a layer's first object on. Graphs that come "
+        "before that are not");
+  else if (Found.HasJITLink)
+    add(Loss, "linker",
+        Twine("JITLink, if the host uses it, is not recorded: ") +
+            (LLVM.contextVTable().Address
+                 ? "it is laid out in a way that JITSight does not know"
+                 : "neither a symbol nor RTTI leads to it") +
+            ". Build JITSight with that LLVM, or link JITSight's library");
+}
 
-  if (!LLVM.BeginModule)
-    return;
-  bool SeesJIT = LLVM.AddJITPasses || LLVM.OldAddJITPasses;
+void HostChecker::describeAdditions(const LLVMInFile &Found) {
+  const HostLLVM &LLVM = Found.Symbols;
+  bool SeesJIT =
+      LLVM.BeginModule && (LLVM.AddJITPasses || LLVM.OldAddJITPasses);
   if (SeesJIT && LLVM.canAddUnwind() && LLVM.canAddIRLines())
     add(HostFinding::Ok, "additions", "unwind and ir-lines can be added");
   else
@@ -153,7 +174,7 @@ bool HostChecker::check(StringRef Path, StringRef When) {
   if (!File)
     return false;
 
-  StringSet<> Imports = namesOf(File->getDynamicSymbolIterators(), false);
+  SymbolSizes Imports = namesOf(File->getDynamicSymbolIterators(), false);
   bool UsesAnother = llvm::any_of(Imports.keys(), [](StringRef Name) {
     return Name.starts_with("_ZN4llvm") || Name.starts_with("LLVM");
   });
@@ -161,19 +182,31 @@ bool HostChecker::check(StringRef Path, StringRef When) {
   // To search the bytes of every library that a host might open is too slow.
   if (!IsNoticed && !When.empty())
     return UsesAnother;
-  HostLLVM LLVM;
+  LLVMInFile Found;
+  HostLLVM &LLVM = Found.Symbols;
   markDefined(namesOf(File->getDynamicSymbolIterators(), true), LLVM);
-  bool IsExported = LLVM.LinkerVTable, ExportsJITLink = LLVM.LayerVTable;
-  if (!IsExported && !ExportsJITLink && UsesAnother)
+  Found.ExportsJITLink = LLVM.LayerVTable;
+  auto HasSymbols = [&] {
+    return LLVM.LinkerVTable || LLVM.LayerVTable ||
+           LLVM.contextVTable().Address;
+  };
+  bool IsExported = HasSymbols();
+  if (!IsExported && UsesAnother)
     return true;
   markDefined(namesOf(File->symbols(), true), LLVM);
   StringRef Bytes = File->getData();
-  bool HasRuntimeDyld = Bytes.contains(JITMessages[0]);
-  if (!HasRuntimeDyld && !Bytes.contains(JITMessages[1]))
+  Found.HasRuntimeDyld = Bytes.contains(RuntimeDyldMessage);
+  Found.HasJITLink = LLVM.LayerVTable || LLVM.contextVTable().Address ||
+                     (!LLVM.LinkerVTable && Bytes.contains(JITLinkMessage));
+  if (!Found.HasRuntimeDyld && !Found.HasJITLink)
     return UsesAnother;
+  Found.NamesContext = Found.HasJITLink && !LLVM.contextVTable().Address &&
+                       llvm::any_of(ContextTypeNames, [&](StringRef Name) {
+                         return Bytes.contains(Name);
+                       });
 
   HasFoundLLVM = true;
-  unsigned Major = findSignedVersion(Bytes);
+  unsigned Major = Found.Major = findSignedVersion(Bytes);
   std::string Summary =
       (Major ? "LLVM " + utostr(Major) : std::string("an LLVM")) + " in " +
       printable(Real) + When.str();
@@ -181,15 +214,18 @@ bool HostChecker::check(StringRef Path, StringRef When) {
     add(HostFinding::Problem, "host",
         Summary + ", which the plugin does not notice, since libgcc is linked "
                   "statically. Link JITSight's library into the host");
-  else if (!LLVM.LinkerVTable && !LLVM.LayerVTable)
+  else if (!HasSymbols() && !Found.NamesContext)
     add(HostFinding::Problem, "host",
         Summary + ", with its symbols stripped. Use a build that is not "
                   "stripped or that links libLLVM, or link JITSight's library "
                   "into the host");
   else {
     add(HostFinding::Ok, "host",
-        Summary + (IsExported || ExportsJITLink ? "" : ", hidden"));
-    describe(LLVM, ExportsJITLink, Major, HasRuntimeDyld);
+        Summary + (IsExported     ? ""
+                   : HasSymbols() ? ", hidden"
+                                  : ", stripped"));
+    describeLinkers(Found);
+    describeAdditions(Found);
   }
   return false;
 }
