@@ -9,6 +9,8 @@ include(${CMAKE_CURRENT_LIST_DIR}/cmake/JITSightLLVM.cmake)
 
 set(JITSIGHT_SUPPORTED_LLVM 23 22 21 20 19)
 list(JOIN JITSIGHT_SUPPORTED_LLVM ", " supported)
+# The code follows what is known of this one, but has not been built with it.
+set(JITSIGHT_NEXT_LLVM 24)
 
 # Gives the CMake folder and the major version of the LLVM in `dir`, which may
 # also be its prefix. Stops if there is no supported LLVM; `what` is the setting
@@ -23,7 +25,9 @@ function(jitsight_check_llvm_dir what dir out_dir out_major)
   endif()
   file(STRINGS ${config} line REGEX "^set\\(LLVM_VERSION_MAJOR ")
   string(REGEX MATCH "[0-9]+" major "${line}")
-  if(NOT major IN_LIST JITSIGHT_SUPPORTED_LLVM)
+  if(major EQUAL JITSIGHT_NEXT_LLVM)
+    message(WARNING "JITSight has not been tested with LLVM ${major}.")
+  elseif(NOT major IN_LIST JITSIGHT_SUPPORTED_LLVM)
     message(FATAL_ERROR
       "${what} is '${dir}', which has LLVM ${major}. "
       "JITSight supports LLVM ${supported}.")
@@ -41,7 +45,8 @@ endif()
 # No version is asked for, since LLVM 22.1 does not answer to "22".
 list(TRANSFORM JITSIGHT_SUPPORTED_LLVM PREPEND /usr/lib/llvm- OUTPUT_VARIABLE hints)
 find_package(LLVM CONFIG QUIET HINTS ${hints})
-if(NOT LLVM_VERSION_MAJOR IN_LIST JITSIGHT_SUPPORTED_LLVM)
+if(NOT LLVM_VERSION_MAJOR IN_LIST JITSIGHT_SUPPORTED_LLVM AND
+   NOT LLVM_VERSION_MAJOR EQUAL JITSIGHT_NEXT_LLVM)
   set(found "No LLVM was found")
   if(LLVM_FOUND)
     set(found "LLVM ${LLVM_PACKAGE_VERSION} in ${LLVM_DIR} is not supported")

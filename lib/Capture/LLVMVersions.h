@@ -1,4 +1,4 @@
-//===- LLVMVersions.h - What differs between LLVM 19 and 23 -----*- C++ -*-===//
+//===- LLVMVersions.h - What differs between LLVM 19 and 24 -----*- C++ -*-===//
 
 #ifndef JITSIGHT_LIB_CAPTURE_LLVMVERSIONS_H
 #define JITSIGHT_LIB_CAPTURE_LLVMVERSIONS_H
@@ -8,6 +8,7 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/ExecutionEngine/JITLink/JITLink.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
+#include "llvm/ExecutionEngine/Orc/Shared/OrcRTBridge.h"
 #if LLVM_VERSION_MAJOR >= 20
 #include "llvm/ExecutionEngine/Orc/DylibManager.h"
 #endif
@@ -71,7 +72,7 @@ private:
 inline bool dispatchesFromAfar(llvm::orc::ExecutorProcessControl &EPC) {
 #if LLVM_VERSION_MAJOR >= 24
   llvm::orc::ExecutorAddr Context =
-      EPC.getBootstrapSymbolsMap().lookup("__orc_rt_jit_dispatch_ctx");
+      EPC.getBootstrapSymbolsMap().lookup(llvm::orc::rt::DispatchCtxName);
 #else
   llvm::orc::ExecutorAddr Context = EPC.getJITDispatchInfo().JITDispatchContext;
 #endif

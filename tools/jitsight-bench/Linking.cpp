@@ -34,6 +34,7 @@ struct Case {
   Source From = Source::C;
   bool Removes = false;
   bool UsesPlugin = false;
+  bool HasModule = true;
 };
 
 enum Contender { Bare, Ours, Rival, NumContenders };
@@ -84,10 +85,11 @@ Costs measure(const Case &C, const ObjectTemplate &Template, unsigned Objects,
   if (C.UsesPlugin) {
     setenv("JITSIGHT_DIR", Folder.c_str(), 1);
     setenv("JITSIGHT", C.Outputs, 1);
-    Hooks.emplace();
+    Hooks.emplace(C.HasModule, Folder);
     // At its first link, the plugin looks for a dump of LLVM's to stay ahead
     // of.
     JIT(C.Link, Observer::None, C.From).link(Template.copy(0), 0);
+    Hooks->turn(false);
   } else {
     Check(jitsight::setOption("dir", Folder));
     Check(jitsight::setOption("outputs", C.Outputs));
@@ -233,6 +235,15 @@ const bool Registered = [] {
   add("hooks-no-g", {Small}, linking,
       Case{Linker::RuntimeDyld, "jitdump", Source::CWithoutDebugInfo,
            /*Removes=*/false, /*UsesPlugin=*/true});
+  for (Source From : {Source::C, Source::CWithoutDebugInfo})
+    for (bool HasModule : {true, false})
+      add((Twine(HasModule ? "module" : "no-module") +
+           (From == Source::C ? "" : "-no-g"))
+              .str()
+              .c_str(),
+          {Small}, linking,
+          Case{JITLink, "jitdump", From, /*Removes=*/false, /*UsesPlugin=*/true,
+               HasModule});
   add("stats", {Large, Small}, linking, Case{JITLink, "stats"});
   add("stats-c++", {Large}, linking, Case{JITLink, "stats", Source::Cxx});
   add("perf-map", {Large, Small}, linking, Case{JITLink, "perf-map"});
