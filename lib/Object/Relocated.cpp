@@ -9,11 +9,11 @@ namespace jitsight {
 namespace {
 
 /// The bytes that a relocation may change, from before its offset to after it.
-struct Reach {
+struct ChangedBytes {
   uint64_t Before, After;
 };
 
-Reach reachOf(uint16_t Machine, uint32_t Type) {
+ChangedBytes bytesChangedBy(uint16_t Machine, uint32_t Type) {
   if (Machine == EM_AARCH64)
     return {0, Type == R_AARCH64_ABS64 || Type == R_AARCH64_PREL64 ? 8U : 4U};
   switch (Type) {
@@ -52,7 +52,7 @@ bool isRelocatedCopy(const ELFObject &Object, const ELFObject::Section &S,
   for (const ELFObject::Relocation &R : Object.relocations(S)) {
     if (R.r_offset >= Size)
       return false;
-    auto [Before, After] = reachOf(Object.machine(), R.getType());
+    auto [Before, After] = bytesChangedBy(Object.machine(), R.getType());
     uint64_t Start = R.r_offset - std::min<uint64_t>(Before, R.r_offset);
     uint64_t End = std::min<uint64_t>(Size, R.r_offset + After);
     llvm::copy(Original.slice(Start, End - Start), &Undone[Start]);
