@@ -1,8 +1,9 @@
 """Writes the recording of a query engine that spends 84% of 10 s compiling.
 
-usage: make-engine-recording.py FOLDER [new]
+usage: make-engine-recording.py FOLDER [new|gaps]
 
-Each sample weighs 1 ms. The new run has other counters, and a faster scan.
+Each sample weighs 1 ms. The new run has other counters, and a faster scan. The
+one with gaps has a warning, many cut stacks, and no function with a hostile name.
 """
 import base64
 import json
@@ -12,6 +13,7 @@ from pathlib import Path
 MS = 1_000_000
 MAIN, WORKER = 0, 1
 is_new = sys.argv[2:] == ["new"]
+has_gaps = sys.argv[2:] == ["gaps"]
 tables = {
     name: []
     for name in [
@@ -179,12 +181,13 @@ sample(
     jit("julia_f_977" if is_new else "julia_f_812", q2, 100),
 )
 sample(
-    39,
+    0 if has_gaps else 39,
     WORKER,
     worker,
     jit("</script><img src=x onerror=alert(1)><!--", q2, 50),
 )
-sample(10, WORKER, native("[cut: no unwind rule]", ""), fast_scan, cut=2)
+cut = native("[cut: no unwind rule]", "")
+sample(200 if has_gaps else 10, WORKER, cut, fast_scan, cut=2)
 
 folder = Path(sys.argv[1])
 folder.mkdir()
@@ -197,6 +200,9 @@ folder.mkdir()
             "version": 2,
             "command": "engine '</title><b>' größe.sql",
             "event": "cpu-clock",
+            "date": 1_700_000_000 * 10**9,
+            "ir": has_gaps,
+            "warnings": ["the sampler died <b>"] * has_gaps,
             "threads": [
                 100,
                 100,

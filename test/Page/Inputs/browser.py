@@ -1,4 +1,7 @@
-"""A report in headless Chromium, used through real clicks and keys."""
+"""A report in a headless browser, used through real clicks and keys.
+
+That is Chromium, or the Firefox in the conda environment that FIREFOX names.
+"""
 import json
 import os
 import re
@@ -15,7 +18,27 @@ from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 
+FIREFOX = os.environ.get("FIREFOX")
+FIREFOX_LOG = Path("geckodriver.log")
+
+
+def start_firefox():
+    options = webdriver.FirefoxOptions()
+    options.binary_location = f"{FIREFOX}/bin/FirefoxApp/firefox"
+    options.add_argument("-headless")
+    options.set_preference("network.dns.disabled", True)
+    options.set_preference("network.proxy.type", 0)
+    options.set_preference("layout.css.prefers-color-scheme.content-override", 0)
+    options.ignore_local_proxy_environment_variables()
+    service = webdriver.firefox.service.Service(
+        f"{FIREFOX}/bin/geckodriver", log_path=str(FIREFOX_LOG)
+    )
+    return webdriver.Firefox(service=service, options=options)
+
+
 def start():
+    if FIREFOX:
+        return start_firefox()
     options = webdriver.ChromeOptions()
     for argument in [
         "--headless",
@@ -74,13 +97,25 @@ class PageTest(unittest.TestCase):
         self.open(self.page)
 
     def tearDown(self):
-        self.assertEqual(self.browser.get_log("browser"), [])
+        if FIREFOX:
+            errors = re.findall(
+                "JavaScript error: file:.*", FIREFOX_LOG.read_text()
+            )
+        else:
+            errors = self.browser.get_log("browser")
+        self.assertEqual(errors, [])
 
     def open(self, page, state=""):
         self.browser.get("about:blank")
         self.browser.get(Path(page).resolve().as_uri() + state)
 
     def resize(self, width, height):
+        if FIREFOX:
+            frame = self.run_script(
+                "return [outerWidth - innerWidth, outerHeight - innerHeight]"
+            )
+            self.browser.set_window_size(width + frame[0], height + frame[1])
+            return
         self.browser.execute_cdp_cmd(
             "Emulation.setDeviceMetricsOverride",
             {
@@ -214,6 +249,26 @@ class PageTest(unittest.TestCase):
                 if row["total"]
             ],
         )
+
+    def check_search(self):
+        """Each frame and row is found by the name that the page draws."""
+        missed = self.run_script(
+            """
+            const drawn = draw => {
+              const element = document.createElement("div");
+              draw(element);
+              return element.textContent;
+            };
+            return sites.filter(site => !/^tiny_.../.test(site.name)).flatMap(
+                site => [
+              drawn(element => addName(element, site, Infinity)),
+              drawn(element => addName(element, site, 0)),
+              ...site.inlined ? [] : [drawn(element => drawNameCell(element, {
+                name: site.short, clues: site.clues, f: site}))],
+            ].filter(text => !findSites(text).isMatch[site.id]));
+            """
+        )
+        self.assertEqual(missed, [])
 
     def check_code(self, recording, name):
         """The panel has the sampled instructions of `jitsight annotate`."""

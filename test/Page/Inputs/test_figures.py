@@ -178,7 +178,7 @@ class Figures(PageTest):
     def test_missing_code_is_explained(self):
         self.click("#frames .box", "query_main")
         self.code()
-        self.assertIn("record with --ir", self.text("#code .note"))
+        self.assertIn("Record with --ir", self.text("#code .note"))
         self.click("#rows button", "parse")
         self.assertIn("JIT functions only", self.text("#code .note"))
 
@@ -192,6 +192,7 @@ class Figures(PageTest):
             [
                 [
                     "-240.0 ms",
+                    "-60.0%",
                     "400.0 ms",
                     "160.0 ms",
                     "-240.0 ms",
@@ -199,6 +200,7 @@ class Figures(PageTest):
                 ],
                 [
                     "+25.0 ms",
+                    "+62.5%",
                     "40.0 ms",
                     "65.0 ms",
                     "+25.0 ms",
@@ -216,7 +218,7 @@ class Figures(PageTest):
         ]:
             self.choose("#by", by)
             self.assertEqual(
-                sorted(row[1:3] for row in self.rows() if row[0] != "0.0 ms"),
+                sorted(row[2:4] for row in self.rows() if row[0] != "0.0 ms"),
                 sorted(
                     [ms(row["old"][key]), ms(row["new"][key])]
                     for row in report("--diff", "engine", "new", "--by", by)[
@@ -234,6 +236,53 @@ class Figures(PageTest):
         self.assertEqual(self.code()[2][1][0][1], "60.0 ms")
         self.choose("#side", "Draw the old")
         self.assertEqual(self.code()[2][1][0][1], "300.0 ms")
+
+    def test_a_removed_function_is_found_in_the_old_recording(self):
+        self.open("removed.html")
+        self.search("<img")
+        self.assertEqual(
+            self.text("#matches"),
+            "Found 1 function: 39.0 ms (0.4%) with callees, in the old "
+            "recording only.",
+        )
+        self.assertEqual(self.rows()[0][:2], ["-39.0 ms", "-100.0%"])
+
+    def test_warnings_equal_the_command(self):
+        for page, count, arguments in [
+            ("report.html", 0, ["engine"]),
+            ("gaps.html", 3, ["gaps", "--jit-only"]),
+            ("removed.html", 2, ["--diff", "engine", "gaps"]),
+        ]:
+            self.open(page)
+            wanted = report(*arguments)["warnings"]
+            self.assertEqual(len(wanted), count)
+            self.assertEqual(
+                self.texts("#warnings li"),
+                [f"Warning: {text}." for text in wanted],
+            )
+
+    def test_compile_time_is_no_share_of_a_phase(self):
+        self.choose("#by", "label")
+        cell = "#rows tr:first-child td:nth-child(3)"
+        self.assertEqual(self.text(cell), "7,511.0 ms 75.1%")
+        self.click("#phases button", "JIT code")
+        self.assertEqual(self.text(cell), "7,511.0 ms")
+
+    def test_no_label_leads_to_jit_code_alone(self):
+        self.choose("#by", "label")
+        self.click("#rows button", "[no label]")
+        self.assertEqual(self.text("#table-note"), "10,003 rows")
+
+    def test_lines_are_ranked_as_by_annotate(self):
+        self.click("#rows button", "scan baseline")
+        self.code()
+        self.assertEqual(
+            self.texts("#lines button"),
+            [
+                "75.0%hash.h:1 return x * 31;",
+                "25.0%query.c:2 while (--n) sum = hash(sum + *p);",
+            ],
+        )
 
     def test_a_recording_of_version_1(self):
         self.open("première version.html")

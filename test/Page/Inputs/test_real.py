@@ -23,6 +23,9 @@ class Real(PageTest):
         names = [row[-1].split()[0] for row in self.all_rows()]
         self.assertEqual([name for name in names if "@" not in name], ["main"])
 
+    def test_every_shown_name_finds_its_function(self):
+        self.check_search()
+
     def test_no_figure_is_clipped(self):
         for width in [1280, 420]:
             self.resize(width, 900)

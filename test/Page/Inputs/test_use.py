@@ -1,4 +1,5 @@
 """Finding one's way through make-engine-recording.py's profile."""
+from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.keys import Keys
 
 from browser import PageTest
@@ -16,6 +17,82 @@ class Use(PageTest):
                 "       box.right <= innerWidth && box.bottom <= innerHeight",
                 element,
             )
+        )
+
+    def assert_uncovered(self, element):
+        self.assertTrue(
+            self.run_script(
+                "const box = arguments[0].getBoundingClientRect();"
+                "return arguments[0].contains(document.elementFromPoint("
+                "    box.left + box.width / 2, box.top + box.height / 2))",
+                element,
+            )
+        )
+
+    def test_every_shown_name_finds_its_function(self):
+        self.check_search()
+
+    def test_a_part_of_a_label_finds_it(self):
+        # The text is in the name of a function too.
+        self.search("<")
+        self.assertIn("3 functions in q2.opt", self.text("#matches"))
+        for text, count in ("label:q", 6), ('label:"q1"', 3), ("tier:o", 4):
+            self.press(Keys.ESCAPE)
+            self.one("#search").send_keys(text)
+            self.assertIn(f"Found {count} functions", self.text("#matches"))
+
+    def test_a_match_is_brought_into_view(self):
+        self.click("#phases button", "linking")
+        self.search("query_main")
+        self.assert_uncovered(self.one("#frames .match"))
+        self.resize(1280, 560)
+        self.open(self.page)
+        self.search("rare")
+        self.press(Keys.ENTER)
+        self.assert_uncovered(self.one("#frames .match"))
+
+    def test_a_narrow_window_opens_at_the_hottest_instruction(self):
+        self.resize(600, 500)
+        self.search("scan baseline")
+        self.press(Keys.ENTER)
+        self.code()
+        self.assert_uncovered(self.find(".instruction", "75.0%"))
+        self.assert_uncovered(self.one("#close"))
+
+    def test_editing_the_search_keeps_the_step_before(self):
+        self.search("sca")
+        self.click("#jit-only")
+        self.one("#search").send_keys("n")
+        self.browser.back()
+        self.wait_until(
+            lambda: self.one("#search").get_property("value") == "sca"
+        )
+        self.assertTrue(self.one("#jit-only").is_selected())
+
+    def test_a_double_click_is_one_choice(self):
+        for selector in "#rows button", "#frames .box":
+            self.open(self.page)
+            target = self.find(selector, "scan")
+            ActionChains(self.browser).double_click(target).perform()
+            self.assertEqual(self.text("#detail:not([hidden]) h2"), "scan")
+            self.assertEqual(self.one("#overview").get_property("scrollTop"), 0)
+
+    def test_an_object_has_a_tooltip(self):
+        self.choose("#by", "object")
+        self.assertEqual(
+            self.hover(self.find("#rows button", "q2.opt")),
+            ["q2.opt", "O2 q2 <b>"],
+        )
+
+    def test_marks_leave_a_frame_readable(self):
+        self.search("memcpy")
+        caller = self.find("#frames .above-match", "query_main")
+        self.assertEqual(caller.get_property("clientHeight"), 19)
+        self.open(self.page)
+        self.press(Keys.TAB * 5)
+        self.assertIn(
+            "(22, 27, 38",
+            self.one("#flame-cursor").value_of_css_property("outline-color"),
         )
 
     def test_narrow_frames_are_drawn_and_open(self):

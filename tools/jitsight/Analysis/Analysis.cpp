@@ -35,23 +35,34 @@ public:
     std::visit([&](const auto &Body) { visit(Body, R.Time); }, R.Body);
   }};
   ProcessTable Processes;
+  std::string WantedEvent;
+
+  /// The first event with samples, if the chosen one has none and was not asked
+  /// for. Otherwise empty.
+  StringRef betterEvent() const;
 
   /// \p Damage is what has ended the reading, if anything.
   Expected<Analysed> finish(StringRef Path, Error Damage);
 
 private:
   void visit(std::monostate, uint64_t) {}
-  void visit(const perf::Loss &L, uint64_t) { Lost += L.Count; }
+  void visit(const perf::DeferredChain &, uint64_t) {}
+  void visit(const perf::Loss &L, uint64_t) {
+    (L.IsOfSamples ? LostSamples : Lost) += L.Count;
+    if (!L.IsOfSamples)
+      Processes.expectGaps();
+  }
   template <typename T> void visit(const T &Change, uint64_t Time) {
     Processes.apply(Change, Time);
   }
   void visit(const perf::Sample &S, uint64_t Time);
   void begin();
   void makeTimesRelative();
+  void addWarnings();
 
   const perf::Event *Chosen = nullptr;
   std::set<std::string> OtherEvents;
-  uint64_t Lost = 0;
+  uint64_t Lost = 0, LostSamples = 0, Strays = 0;
   SmallVector<const Site *, 128> Sites;
 };
 
@@ -60,8 +71,11 @@ void Analyser::begin() {
   const perf::Session &Session = Records.session();
   if (Chosen || Session.Events.empty())
     return;
-  auto First = find_if(Session.Events,
-                       [](const perf::Event &E) { return E.Name != "dummy"; });
+  auto First = find_if(Session.Events, [&](const perf::Event &E) {
+    return WantedEvent.empty()
+               ? E.Name != "dummy"
+               : StringRef(E.Name).equals_insensitive(WantedEvent);
+  });
   Chosen = First == Session.Events.end() ? &Session.Events.front() : &*First;
   D.P.Event = printable(Chosen->Name);
   D.P.StackBytes = Chosen->StackBytes;
@@ -69,6 +83,14 @@ void Analyser::begin() {
   D.StartDate = Session.StartDate ? Session.StartDate : D.EndDate;
   if (!Session.Architecture.empty())
     D.Arch = Architecture::named(Session.Architecture);
+}
+
+StringRef Analyser::betterEvent() const {
+  if (WantedEvent.empty() && D.P.Samples.empty())
+    for (const perf::Event &E : Records.session().Events)
+      if (OtherEvents.count(printable(E.Name)))
+        return E.Name;
+  return "";
 }
 
 void Analyser::visit(const perf::Sample &S, uint64_t Time) {
@@ -87,18 +109,26 @@ void Analyser::visit(const perf::Sample &S, uint64_t Time) {
 
   Sites.clear();
   StackCut Cause = StackCut::No;
-  if (S.IsInKernel)
-    Sites.push_back(&D.placeholder("[kernel]"));
-  if (std::optional<uint64_t> Address = userAddress(*D.Arch, S)) {
-    const Site *Leaf = Find(*Address);
-    // What runs outside all that perf knows of was made at run time.
-    if (!Leaf)
-      Leaf = Process.Executable.empty()
-                 ? &D.placeholder("[unknown]")
-                 : &D.placeholder("[unnamed JIT code]", /*IsJIT=*/true);
-    Sites.push_back(Leaf);
+  auto SampledAt = [&](uint64_t Address) -> const Site & {
+    const Site *Found = Find(Address);
+    return Found ? *Found : Processes.strayAt(Process, Address);
+  };
+  // Also an event for user code may come late, at an address of the kernel.
+  bool IsInKernel = S.IsInKernel || S.IP > INT64_MAX;
+  if (std::optional<uint64_t> Address = userAddress(*D.Arch, S);
+      Address && *Address <= INT64_MAX) {
+    Sites.push_back(&SampledAt(*Address));
+    const FunctionEntry &Leaf = D.P.Functions[Sites.back()->Function];
+    bool IsStray = !Leaf.IsJIT && Leaf.Object.empty();
+    Strays += IsStray;
     Cause = unwind(*D.Arch, S, Find, Sites);
+    if (IsStray && Cause != StackCut::No)
+      Cause = StackCut::NoMapping;
+    if (!IsInKernel && S.IP && S.IP != *Address)
+      undoSkid(SampledAt(S.IP), Sites);
   }
+  if (IsInKernel || Sites.empty())
+    Sites.insert(Sites.begin(), &D.placeholder("[kernel]"));
   if (Cause != StackCut::No)
     Sites.push_back(&D.placeholder(Profile::cutName(Cause)));
 
@@ -120,6 +150,28 @@ void Analyser::makeTimesRelative() {
     S.Time = static_cast<int64_t>(S.Time - First);
   for (Profile::Object &O : D.P.Objects)
     O.Time = O.Time && First ? static_cast<int64_t>(O.Time - First) : 0;
+  // Without a date of its own, the file was finished at the last sample.
+  D.P.Date = Records.session().StartDate;
+  if (!D.P.Date && D.EndDate != UINT64_MAX && !D.P.Samples.empty())
+    D.P.Date =
+        D.EndDate - std::min<uint64_t>(D.EndDate, D.P.Samples.back().Time);
+}
+
+void Analyser::addWarnings() {
+  if (!OtherEvents.empty())
+    D.P.addWarning("this is the profile of " + D.P.Event + " alone, without " +
+                   join(OtherEvents, ", ") +
+                   ". --event chooses one in a perf.data");
+  // A few lost records matter only if one of them was a mapping.
+  size_t Kept = D.P.Samples.size();
+  if (uint64_t Most = std::max(Lost, LostSamples);
+      Most > Kept / 100 || (Lost && Strays))
+    D.P.addWarning("perf lost " + Twine(Most) + " records and kept " +
+                   Twine(Kept) + " samples. Record with a lower --frequency");
+  if (Strays > Kept / 100)
+    D.P.addWarning(Twine(Strays) + " of " + Twine(Kept) +
+                   " samples are at addresses for which the recording has no "
+                   "mapping, so their code is [unknown]");
 }
 
 Expected<Analysed> Analyser::finish(StringRef Path, Error Damage) {
@@ -133,15 +185,19 @@ Expected<Analysed> Analyser::finish(StringRef Path, Error Damage) {
                           "'. Only x86_64 and aarch64 are supported");
   if (IsDamaged && D.P.Samples.empty())
     return fail(Path, Cause);
+  if (!WantedEvent.empty() &&
+      !StringRef(D.P.Event).equals_insensitive(printable(WantedEvent))) {
+    std::set<std::string> Names;
+    for (const perf::Event &E : Records.session().Events)
+      if (E.Name != "dummy")
+        Names.insert(printable(E.Name));
+    return fail(Path, "it has no event '" + printable(WantedEvent) +
+                          "'. It has: " + join(Names, ", "));
+  }
   if (IsDamaged)
-    warn(toString(fail(Path, Cause + ". This is the profile up to there")));
-  if (!OtherEvents.empty())
-    warn("this is the profile of " + D.P.Event + " alone, without " +
-         join(OtherEvents, ", ") + ". Record once for each event");
-  if (Lost > D.P.Samples.size() / 20)
-    warn("perf lost " + Twine(Lost) + " events and kept " +
-         Twine(D.P.Samples.size()) +
-         " samples. Lower --frequency, or use --call-graph=fp");
+    D.P.addWarning(
+        toString(fail(Path, Cause + ". This is the profile up to there")));
+  addWarnings();
 
   Processes.finish();
   makeTimesRelative();
@@ -150,13 +206,14 @@ Expected<Analysed> Analyser::finish(StringRef Path, Error Damage) {
                   IsDamaged ? 0 : Processes.functionsToInject()};
 }
 
-Expected<Analysed> analyseFile(StringRef Path) {
+Expected<Analysed> analyseFile(StringRef Path, StringRef Event) {
   Expected<std::unique_ptr<MemoryBuffer>> File =
       openInput(Path, "a recording or a perf.data");
   if (!File)
     return File.takeError();
   Analyser A(sys::path::has_parent_path(Path) ? sys::path::parent_path(Path)
                                               : ".");
+  A.WantedEvent = Event.str();
   if (sys::fs::file_status Status;
       !sys::fs::status(Path, Status) && is_regular_file(Status))
     A.D.EndDate = Status.getLastModificationTime().time_since_epoch().count();
@@ -170,6 +227,10 @@ Expected<Analysed> analyseFile(StringRef Path) {
   Error Damage = A.Records.readFile((*File)->getBuffer());
   A.Records.finish();
   Shown.reset();
+  if (StringRef Better = A.betterEvent(); !Better.empty()) {
+    consumeError(std::move(Damage));
+    return analyseFile(Path, Better);
+  }
   return A.finish(Path, std::move(Damage));
 }
 

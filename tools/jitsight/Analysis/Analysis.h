@@ -19,8 +19,10 @@ struct Analysed {
 };
 
 /// A file that is cut off or damaged gives a warning and the profile so far, or
-/// an error if that has no samples.
-llvm::Expected<Analysed> analyseFile(llvm::StringRef Path);
+/// an error if that has no samples. Without \p Event, the profile is of the
+/// first event that has samples.
+llvm::Expected<Analysed> analyseFile(llvm::StringRef Path,
+                                     llvm::StringRef Event = "");
 
 /// Analyses what `perf record -o -` writes, while the processes run. It has a
 /// thread of its own, since perf loses samples whenever its output must wait.

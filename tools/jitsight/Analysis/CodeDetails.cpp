@@ -46,13 +46,12 @@ public:
 
   void describe(JITSource &Source) {
     SourceLines Lines(Source.Index);
-    SourceFiles Files(Source.Index.folder());
-    for (const JITFunction &F : Source.Functions) {
-      if (F.Sites.empty())
-        continue;
-      Profile::Function &Out = D.P.Functions[F.InProfile];
-      Out.Code = Source.Index.code(*F.Code).str();
-      std::vector<SourceSpan> Spans = Lines.spansOf(*F.Code);
+    SourceFiles Files(Source.Index.folder(), Lines.checksums());
+    for (size_t Number : make_first_range(Source.Sites)) {
+      const CodeIndex::Function &F = Source.Index.functions()[Number];
+      Profile::Function &Out = D.P.Functions[Source.InProfile[Number]];
+      Out.Code = Source.Index.code(F).str();
+      std::vector<SourceSpan> Spans = Lines.spansOf(F);
       Files.add(Spans);
       for (const SourceSpan &Span : Spans) {
         Out.Spans.push_back({Span.Offset, {}});

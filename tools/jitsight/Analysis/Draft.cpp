@@ -8,11 +8,6 @@ using namespace llvm;
 
 namespace jitsight::tool {
 
-Profile::Index Draft::addFunction(Profile::Function F) {
-  P.Functions.push_back(std::move(F));
-  return P.Functions.size() - 1;
-}
-
 Site &Draft::addSite(Profile::Index Function, uint32_t Offset) {
   Site &S = Sites.emplace_back();
   S.Function = Function;
@@ -23,10 +18,10 @@ Site &Draft::addSite(Profile::Index Function, uint32_t Offset) {
 const Site &Draft::placeholder(StringRef Name, bool IsJIT) {
   const Site *&Known = Placeholders[Name];
   if (!Known) {
-    Profile::Function F;
-    F.Name = Name.str();
+    FunctionEntry F;
+    F.Name = Name;
     F.IsJIT = IsJIT;
-    Known = &addSite(addFunction(std::move(F)));
+    Known = &addSite(P.addFunction(F));
   }
   return *Known;
 }

@@ -22,7 +22,6 @@ struct Draft {
   /// Nanoseconds since 1970.
   uint64_t StartDate = UINT64_MAX, EndDate = UINT64_MAX;
 
-  Profile::Index addFunction(Profile::Function F);
   Site &addSite(Profile::Index Function, uint32_t Offset = 0);
   /// The one site of a function that stands for a lack, such as "[kernel]".
   const Site &placeholder(llvm::StringRef Name, bool IsJIT = false);

@@ -1,7 +1,6 @@
 //===- JITSpace.cpp - The JIT code that a process has at a time -----------===//
 
 #include "Analysis/JITSpace.h"
-#include "Support/Messages.h"
 
 #include "Support/Text.h"
 
@@ -9,26 +8,25 @@ using namespace llvm;
 
 namespace jitsight::tool {
 
-const Site &JITFunction::siteAt(Draft &D, uint32_t Offset) {
-  const Site *&Known = Sites[Offset];
+const Site &JITSource::siteAt(Draft &D, const CodeIndex::Function &F,
+                              uint32_t Offset) {
+  const Site *&Known = Sites[F.Number][Offset];
   if (Known)
     return *Known;
-  CodeIndex &Index = Source->Index;
-  Site &S = D.addSite(InProfile, Offset);
+  Site &S = D.addSite(InProfile[F.Number], Offset);
   Known = &S;
-  StringRef Bytes = Index.code(*Code);
+  StringRef Bytes = Index.code(F);
   S.CodeUpTo = Bytes.take_front(uint64_t(Offset) + 1);
-  S.IsStub = Code->IsStub;
+  S.IsStub = F.IsStub;
 
-  const std::optional<CodeIndex::Dumped> &InDump = Code->InDump;
-  if (!Rules && InDump && InDump->Unwinding)
-    Rules = std::make_unique<RuleTable>(*InDump->Unwinding, Code->Address,
-                                        Code->Size, D.Arch->Machine);
-  if (Rules)
-    S.How = Rules->find(*D.Arch, Code->Address + Offset);
-  else if (const LinkedELF *Image = InDump ? nullptr : Index.image(*Code))
-    S.How = Source->ImageRules.try_emplace(Image, *Image)
-                .first->second.find(*D.Arch, Code->Address + Offset);
+  if (F.InDump && F.InDump->Unwinding)
+    S.How = DumpRules
+                .try_emplace(F.Number, *F.InDump->Unwinding, F.Address, F.Size,
+                             D.Arch->Machine)
+                .first->second.find(*D.Arch, F.Address + Offset);
+  else if (const LinkedELF *Image = F.InDump ? nullptr : Index.image(F))
+    S.How = ImageRules.try_emplace(Image, *Image)
+                .first->second.find(*D.Arch, F.Address + Offset);
   if (!S.How)
     D.deriveRule(S, Bytes, Offset);
   return S;
@@ -45,14 +43,9 @@ void JITSpace::update() {
     if (Error E = Source->Index.update()) {
       std::string Text = toString(std::move(E));
       if (!std::exchange(Source->IsDamaged, true))
-        warn(Text + ". The JIT code from there on has no names");
+        D->P.addWarning(Text + ". The JIT code from there on has no names");
     }
-    for (const CodeIndex::Function &F :
-         drop_begin(Source->Index.functions(), Source->Functions.size())) {
-      JITFunction &New = Source->Functions.emplace_back();
-      New.Source = Source;
-      New.Code = &F;
-    }
+    Source->InProfile.resize(Source->Index.functions().size(), Profile::None);
   }
 }
 
@@ -82,25 +75,10 @@ bool JITSpace::isLive(const CodeIndex::Function &F) const {
   const Placed *There = Live.find(F.Address);
   if (!There)
     return false;
-  const CodeIndex::Function &Old = *There->Function->Code;
+  const CodeIndex::Function &Old = *There->Function;
   return F.Owner->IsListed && Old.Owner->IsListed &&
          F.Owner->Id == Old.Owner->Id && F.Address == Old.Address &&
          F.Name == Old.Name;
-}
-
-static Profile::Function describe(const CodeIndex::Function &F,
-                                  uint16_t Machine) {
-  Profile::Function Result;
-  Result.Name = printable(F.Name);
-  Result.Tier = printable(F.Owner->Tier);
-  Result.Label = printable(F.Owner->Label);
-  Result.ObjectName = printable(F.Owner->Name);
-  Result.Size = F.Size;
-  Result.IsJIT = true;
-  Result.IsStub = F.IsStub;
-  Result.Address = F.Address;
-  Result.Machine = Machine;
-  return Result;
 }
 
 void JITSpace::apply(JITSource &Source, const CodeIndex::Change &C,
@@ -108,17 +86,16 @@ void JITSpace::apply(JITSource &Source, const CodeIndex::Change &C,
   bool IsTimed = HasClock && Source.Index.hasTimes();
   Profile::Index Object = Profile::None;
   for (size_t I = C.First; I < C.First + C.Count; ++I) {
-    JITFunction &F = Source.Functions[I];
-    const CodeIndex::Function &Code = *F.Code;
+    const CodeIndex::Function &Code = Source.Index.functions()[I];
     if (C.Kind == CodeIndex::Change::Remove) {
       if (IsTimed && isLive(Code))
         Live.erase(Code.Address, Code.Size);
       continue;
     }
     if (C.Kind == CodeIndex::Change::Move) {
-      if (F.InProfile != Profile::None)
+      if (Source.InProfile[I] != Profile::None)
         Live.assign(C.NewAddress, Code.Size,
-                    {&F, C.NewAddress, IsTimed ? C.Time : 0});
+                    {&Source, &Code, C.NewAddress, IsTimed ? C.Time : 0});
       continue;
     }
     if (isLive(Code) || isKnownBetter(Source, Code))
@@ -133,12 +110,13 @@ void JITSpace::apply(JITSource &Source, const CodeIndex::Change &C,
                               IsTimed ? static_cast<int64_t>(O->Time) : 0,
                               O->Times.Codegen, O->Times.Link});
     }
-    F.InProfile = D->addFunction(describe(Code, Source.Index.machine()));
-    D->P.Functions.back().Object = Object;
+    Source.InProfile[I] = D->P.addFunction(Code);
+    D->P.Functions.back().Owner = Object;
+    D->P.Functions.back().Machine = Source.Index.machine();
     IsAmbiguous |=
         !IsTimed && Source.MappedImages.empty() && Live.find(Code.Address);
     Live.assign(Code.Address, Code.Size,
-                {&F, Code.Address, IsTimed ? C.Time : 0});
+                {&Source, &Code, Code.Address, IsTimed ? C.Time : 0});
   }
 }
 
@@ -158,9 +136,9 @@ void JITSpace::advanceTo(uint64_t Time, ThreadFinder FindThread) {
 void JITSpace::imageWasMapped(JITSource &Source, uint64_t Id) {
   const CodeIndex::Object *O = HasClock ? nullptr : Source.Index.findObject(Id);
   for (size_t I = 0; O && I < O->Count; ++I)
-    if (JITFunction &F = Source.Functions[O->First + I];
-        F.InProfile != Profile::None)
-      Live.assign(F.Code->Address, F.Code->Size, {&F, F.Code->Address, 0});
+    if (const CodeIndex::Function &F = Source.Index.functions()[O->First + I];
+        Source.InProfile[F.Number] != Profile::None)
+      Live.assign(F.Address, F.Size, {&Source, &F, F.Address, 0});
 }
 
 } // namespace jitsight::tool

@@ -10,32 +10,26 @@
 
 namespace jitsight::tool {
 
-struct JITSource;
-
-struct JITFunction {
-  JITSource *Source = nullptr;
-  const CodeIndex::Function *Code = nullptr;
-  Profile::Index InProfile = Profile::None;
-  /// The rest is set once it is on a stack.
-  std::unique_ptr<RuleTable> Rules;
-  std::map<uint32_t, const Site *> Sites;
-
-  const Site &siteAt(Draft &D, uint32_t Offset);
-};
-
 /// One manifest, dump or perf map, and how far it has been followed.
 struct JITSource {
   explicit JITSource(llvm::StringRef Path) : Index(Path) {}
 
   CodeIndex Index;
-  std::deque<JITFunction> Functions; ///< Those of the index.
+  /// For each function of the index, its number in the profile, or None.
+  std::vector<Profile::Index> InProfile;
+  /// By the number of each function that is on a stack, its sites by offset.
+  std::map<size_t, std::map<uint32_t, const Site *>> Sites;
   size_t NextChange = 0;
   bool IsDamaged = false;
   /// It is the parent's, of a process that was forked before the recording.
   bool IsInherited = false;
   /// The objects whose images the process has mapped.
   std::set<uint64_t> MappedImages;
-  /// The rules of images, for code that is not in a dump.
+  const Site &siteAt(Draft &D, const CodeIndex::Function &F, uint32_t Offset);
+
+private:
+  /// By function, and for code that is not in a dump, by image.
+  std::map<size_t, RuleTable> DumpRules;
   std::map<const LinkedELF *, RuleTable> ImageRules;
 };
 
@@ -43,7 +37,8 @@ struct JITSource {
 class JITSpace {
 public:
   struct Placed {
-    JITFunction *Function;
+    JITSource *Source;
+    const CodeIndex::Function *Function;
     uint64_t Start, Time;
   };
   /// The thread that has this id in this process.

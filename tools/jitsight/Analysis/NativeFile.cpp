@@ -5,6 +5,7 @@
 
 #include "Model/Names.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -40,16 +41,27 @@ bool NativeFile::isFileName(StringRef Path) {
 
 NativeFile::NativeFile(Draft &D, const perf::Session &Session,
                        const perf::Mapping &M)
-    : D(D), Session(Session), Path(M.Path), BuildId(M.BuildId), Inode(M.Inode) {
+    : D(D), Session(Session), Path(M.Path), BuildId(M.BuildId), Inode(M.Inode),
+      Pid(M.Pid), Start(M.Start), End(M.Start + M.Size) {}
+
+static uint64_t dateOf(timespec T) {
+  return T.tv_sec * uint64_t(1000000000) + T.tv_nsec;
+}
+
+StringRef NativeFile::wantedBuildId() const {
+  auto Listed = Session.BuildIds.find(Path);
+  return BuildId.empty() && Listed != Session.BuildIds.end() ? Listed->second
+                                                             : BuildId;
+}
+
+/// Older perfs pad a short id with zeros.
+static bool hasBuildId(const LinkedELF &File, StringRef Id) {
+  return Id.rtrim('\0') == File.buildId().take_front(20).rtrim('\0');
 }
 
 bool NativeFile::isWhatWasSampled() const {
-  std::string Wanted =
-      BuildId.empty() ? Session.BuildIds.lookup(Path) : BuildId;
-  // Older perfs pad a short id with zeros.
-  if (!Wanted.empty() && !File->buildId().empty())
-    return StringRef(Wanted).rtrim('\0') ==
-           File->buildId().take_front(20).rtrim('\0');
+  if (!wantedBuildId().empty() && !File->buildId().empty())
+    return hasBuildId(*File, wantedBuildId());
   if (Path == VDSO) {
     utsname Here = {};
     uname(&Here);
@@ -57,13 +69,42 @@ bool NativeFile::isWhatWasSampled() const {
            Session.KernelRelease == Here.release;
   }
   struct stat Status = {};
-  auto Date = [](timespec T) {
-    return T.tv_sec * uint64_t(1000000000) + T.tv_nsec;
-  };
-  if (stat(Path.c_str(), &Status) != 0 || Date(Status.st_mtim) > D.EndDate)
+
+  if (stat(Path.c_str(), &Status) != 0 || dateOf(Status.st_mtim) > D.EndDate)
     return false;
   // The number alone proves nothing, since an overlay has numbers of its own.
-  return !Inode || Inode == Status.st_ino || Date(Status.st_ctim) < D.StartDate;
+  return !Inode || Inode == Status.st_ino ||
+         dateOf(Status.st_ctim) < D.StartDate;
+}
+
+/// For a file that was deleted or replaced. A process that still runs has it
+/// open, and perf may have kept a copy.
+std::unique_ptr<LinkedELF> NativeFile::findElsewhere() const {
+  auto Hex = [](uint64_t N) { return utohexstr(N, /*LowerCase=*/true); };
+  StringRef Id = wantedBuildId(), Name = Path;
+  Name.consume_back(" (deleted)");
+  std::string Process = "/proc/" + utostr(Pid);
+  std::vector<std::string> Places = {
+      Process + "/exe", Process + "/map_files/" + Hex(Start) + "-" + Hex(End),
+      Process + "/root" + Name.str(), Name.str()};
+  if (SmallString<128> Home; Id.size() > 1 && sys::path::home_directory(Home))
+    Places.push_back((Home + "/.debug/.build-id/" +
+                      toHex(Id, /*LowerCase=*/true).insert(2, "/") + "/elf")
+                         .str());
+
+  for (const std::string &Place : Places) {
+    // The id may be another process's by now, and a new file may have the
+    // number of a deleted one.
+    struct stat Status = {};
+    if (Id.empty() &&
+        (Place == Name || stat(Place.c_str(), &Status) != 0 ||
+         Status.st_ino != Inode || dateOf(Status.st_mtim) > D.StartDate))
+      continue;
+    std::unique_ptr<LinkedELF> Found = LinkedELF::open(Place);
+    if (Found && (Id.empty() || hasBuildId(*Found, Id)))
+      return Found;
+  }
+  return nullptr;
 }
 
 void NativeFile::open() {
@@ -76,6 +117,8 @@ void NativeFile::open() {
     IsData = Magic == file_magic::unknown;
   if (File && !isWhatWasSampled())
     File.reset();
+  if (!File && !IsData && Path != VDSO)
+    File = findElsewhere();
   if (File)
     Rules.emplace(*File);
 }
@@ -88,22 +131,36 @@ Profile::Index NativeFile::functionFor(const LinkedELF::Symbol *Symbol) {
   auto [It, IsNew] = Functions.try_emplace(Symbol);
   if (!IsNew)
     return It->second;
-  Profile::Function F;
+  FunctionEntry F;
   StringRef Name = sys::path::filename(Path);
   Name.consume_back(" (deleted)");
   // These come here if the dump or the manifest beside them is gone.
   F.IsJIT = isInjectedName(Name) || isImageName(Name);
-  F.Name = Symbol    ? nameOf(*Symbol)
-           : F.IsJIT ? "[unnamed JIT code]"
-                     : "[unknown]";
+  std::string Readable = Symbol ? nameOf(*Symbol) : "";
+  F.Name = Readable;
+  if (!Symbol)
+    F.Name = F.IsJIT ? "[unnamed JIT code]" : "[unknown]";
   if (!F.IsJIT)
-    F.ObjectName = printable(Name);
+    F.Object = Name;
   else if (Symbol)
     F.Size = Symbol->Size;
-  return It->second = D.addFunction(std::move(F));
+  return It->second = D.P.addFunction(F);
 }
 
-const Site &NativeFile::makeSite(uint64_t Offset) {
+/// makecontext() has a fiber return to the very start of this code. glibc does
+/// not export it, and on x86-64 its table does not say that it has no caller.
+bool NativeFile::startsFiber(uint64_t Address) {
+  // movq %rbx, %rsp; movq (%rsp), %rdi
+  constexpr StringLiteral Switch = "\x48\x89\xdc\x48\x8b\x3c\x24";
+  StringRef Code = File->code(Address, 16);
+  Code.consume_front("\xf3\x0f\x1e\xfa"); // endbr64
+  const LinkedELF::Symbol *Symbol = File->findSymbol(Address);
+  return Code.starts_with(Switch) ||
+         (Symbol && Symbol->Address == Address &&
+          is_contained({"__start_context", "__startcontext"}, Symbol->Name));
+}
+
+Site &NativeFile::makeSite(uint64_t Offset) {
   std::optional<uint64_t> Address =
       File ? File->codeAddress(Offset) : std::nullopt;
   if (!Address) {
@@ -112,9 +169,12 @@ const Site &NativeFile::makeSite(uint64_t Offset) {
     return S;
   }
   std::optional<Rule> How = Rules->find(*D.Arch, *Address);
-  // A signal handler returns to the very start of its trampoline.
+  bool IsFiber = startsFiber(*Address + 1);
+  if (IsFiber)
+    How.emplace().IsOutermost = true;
+  // A signal handler, too, returns to the very start of its trampoline.
   const LinkedELF::Symbol *Symbol =
-      File->findSymbol(*Address + (How && How->IsSignalFrame));
+      File->findSymbol(*Address + (IsFiber || (How && How->IsSignalFrame)));
   Site &S = D.addSite(functionFor(Symbol));
   S.How = std::move(How);
   S.CodeUpTo = File->code(*Address - 7, 8);
@@ -146,8 +206,11 @@ const Site *NativeFile::siteAt(uint64_t Offset) {
   if (IsData || Offset > INT64_MAX)
     return nullptr;
   const Site *&Known = Sites[Offset];
-  if (!Known)
-    Known = &makeSite(Offset);
+  if (!Known) {
+    Site &New = makeSite(Offset);
+    New.IsVDSO = Path == VDSO;
+    Known = &New;
+  }
   return Known;
 }
 

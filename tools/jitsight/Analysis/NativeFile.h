@@ -31,13 +31,19 @@ public:
 private:
   void open();
   bool isWhatWasSampled() const;
+  std::unique_ptr<LinkedELF> findElsewhere() const;
+  llvm::StringRef wantedBuildId() const;
+  bool startsFiber(uint64_t Address);
   Profile::Index functionFor(const LinkedELF::Symbol *Symbol);
-  const Site &makeSite(uint64_t Offset);
+  Site &makeSite(uint64_t Offset);
 
   Draft &D;
   const perf::Session &Session;
   std::string Path, BuildId;
   uint64_t Inode;
+  /// The first process that mapped it, and where.
+  uint32_t Pid;
+  uint64_t Start, End;
   bool IsOpened = false, IsData = false;
   std::unique_ptr<LinkedELF> File;
   std::optional<RuleTable> Rules;

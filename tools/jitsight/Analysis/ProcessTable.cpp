@@ -2,6 +2,7 @@
 
 #include "Analysis/ProcessTable.h"
 #include "Analysis/CodeDetails.h"
+#include "Support/Files.h"
 #include "Support/Messages.h"
 
 #include "Model/Names.h"
@@ -35,6 +36,7 @@ Profile::Index ProcessTable::thread(Process &P, uint32_t Tid) {
 }
 
 void ProcessTable::advance(Process &P, uint64_t Time) {
+  P.Now = std::max(P.Now, Time);
   if (std::exchange(P.LastBatch, Batch) != Batch)
     P.Code.update();
   P.Code.advanceTo(Time, [&](const JITSource &Source, uint32_t Tid) {
@@ -68,9 +70,10 @@ void ProcessTable::finish() {
     end(P);
   Processes.clear();
   if (IsAmbiguous)
-    warn("JIT code was replaced at times that are not known, so some samples "
-         "may have the name of later code. Use a jitdump, and 'perf record -k "
-         "1'");
+    D.P.addWarning(
+        "JIT code was replaced at times that are not known, so some samples "
+        "may have the name of later code. Use a jitdump, and 'perf record -k "
+        "1'");
 }
 
 void ProcessTable::apply(const perf::Naming &N, uint64_t) {
@@ -129,7 +132,10 @@ JITSource *ProcessTable::follow(Process &P, StringRef Folder, StringRef Dump) {
   auto [It, IsNew] = P.Sources.try_emplace(Folder.str());
   if (!IsNew)
     return It->second;
-
+  // It may have been found under another path.
+  if (JITSource *Found = OwnFolders.lookup(filename(Folder));
+      Found && is_contained(make_second_range(P.Sources), Found))
+    return It->second = Found;
   for (const std::string &Place :
        {Folder.str(), (Home + "/jit/" + filename(Folder)).str(),
         (Home + "/" + filename(Folder)).str(), Home}) {
@@ -141,6 +147,8 @@ JITSource *ProcessTable::follow(Process &P, StringRef Folder, StringRef Dump) {
       continue;
     HasMoved |= Place != Folder;
     It->second = &Sources.emplace_back(HasManifest ? Place : Path);
+    if (filename(Folder).starts_with("jitted-"))
+      OwnFolders[filename(Folder)] = It->second;
     P.Code.follow(*It->second);
     P.Code.update();
     uint32_t Writer = It->second->Index.pid();
@@ -158,7 +166,7 @@ bool ProcessTable::followMappedFile(Process &P, const perf::Mapping &M,
   if (Name.starts_with("jit-") && Name.ends_with(".dump")) {
     bool IsFirst = !P.Sources.count(Folder.str());
     if (!follow(P, Folder, Name) && IsFirst)
-      warn(toString(
+      D.P.addWarning(toString(
           fail(M.Path, "this jitdump is gone, so its code has no names")));
     return true;
   }
@@ -218,6 +226,20 @@ bool ProcessTable::followPerfMap(Process &P) {
   return true;
 }
 
+/// Returns whether \p P has gained a source whose mapping was lost.
+bool ProcessTable::followLostFolder(Process &P) {
+  if (!HasGaps || std::exchange(P.HasLookedForFolder, true))
+    return false;
+  bool IsFound = false;
+  for (StringRef Folder : listFolder(Home + "/jit"))
+    if (filename(Folder).starts_with("jitted-" + utostr(P.Pid) + "-") &&
+        !OwnFolders.count(filename(Folder)))
+      IsFound |= follow(P, Folder, "jit-" + utostr(P.Pid) + ".dump") != nullptr;
+  if (IsFound)
+    advance(P, P.Now);
+  return IsFound;
+}
+
 /// A library may have taken the place of code whose end was not recorded.
 const JITSpace::Placed *ProcessTable::findJIT(const Process &P,
                                               uint64_t Address) const {
@@ -230,14 +252,14 @@ const JITSpace::Placed *ProcessTable::findJIT(const Process &P,
 
 void ProcessTable::nameTargets(const Process &P,
                                const JITSpace::Placed &Place) {
-  JITFunction &F = *Place.Function;
+  const CodeIndex::Function &F = *Place.Function;
   std::map<uint64_t, std::string> Names;
-  forEachPossibleTarget(D.Arch->Machine, F.Source->Index.code(*F.Code),
-                        F.Code->Address, [&](uint64_t To) {
+  forEachPossibleTarget(D.Arch->Machine, Place.Source->Index.code(F), F.Address,
+                        [&](uint64_t To) {
                           std::string Name;
                           if (const JITSpace::Placed *Other = findJIT(P, To)) {
                             if (Other->Start == To)
-                              Name = printable(Other->Function->Code->Name);
+                              Name = printable(Other->Function->Name);
                           } else if (const Mapped *M = P.Executable.find(To);
                                      M && M->File) {
                             Name = M->File->nameAt(To - M->Bias);
@@ -245,35 +267,47 @@ void ProcessTable::nameTargets(const Process &P,
                           if (!Name.empty())
                             Names[To] = std::move(Name);
                         });
-  D.P.Functions[F.InProfile].NameAt = std::move(Names);
+  D.P.Functions[Place.Source->InProfile[F.Number]].NameAt = std::move(Names);
 }
 
 const Site *ProcessTable::siteAt(Process &P, uint64_t Address) {
   if (const JITSpace::Placed *Place = findJIT(P, Address)) {
-    if (Place->Function->Sites.empty())
+    if (!Place->Source->Sites.count(Place->Function->Number))
       nameTargets(P, *Place);
-    return &Place->Function->siteAt(D, Address - Place->Start);
+    return &Place->Source->siteAt(D, *Place->Function, Address - Place->Start);
   }
   const Mapped *M = P.Executable.find(Address);
   if (M && M->File)
     if (const Site *S = M->File->siteAt(Address - M->Bias))
       return S;
   // `perf inject` drops anonymous mappings.
-  if ((M || IsInjected) && followPerfMap(P))
+  if (followLostFolder(P) || ((M || IsInjected) && followPerfMap(P)))
     return siteAt(P, Address);
   return M ? &D.placeholder("[unnamed JIT code]", /*IsJIT=*/true) : nullptr;
+}
+
+const Site &ProcessTable::strayAt(const Process &P, uint64_t Address) {
+  // The lowest address at which Linux usually lets a process map anything.
+  constexpr uint64_t FirstAddress = 4096;
+  if (Address > INT64_MAX)
+    return D.placeholder("[kernel]");
+  // `perf inject` has dropped the anonymous mappings, unless perf lost them.
+  if (IsInjected && !HasGaps && !P.Executable.empty() &&
+      Address >= FirstAddress)
+    return D.placeholder("[unnamed JIT code]", /*IsJIT=*/true);
+  return D.placeholder("[unknown]");
 }
 
 size_t ProcessTable::functionsToInject() const {
   size_t Dumped = 0;
   bool IsNeeded = false;
   for (const JITSource &Source : Sources)
-    for (const JITFunction &F : Source.Functions) {
-      if (!F.Code->InDump)
+    for (const CodeIndex::Function &F : Source.Index.functions()) {
+      if (!F.InDump)
         continue;
       ++Dumped;
-      const CodeIndex::Object *Owner = F.Code->Owner;
-      IsNeeded |= F.InProfile != Profile::None &&
+      const CodeIndex::Object *Owner = F.Owner;
+      IsNeeded |= Source.InProfile[F.Number] != Profile::None &&
                   !(Owner->IsListed && Source.MappedImages.count(Owner->Id));
     }
   return IsNeeded && !IsInjected && !HasMoved ? Dumped : 0;

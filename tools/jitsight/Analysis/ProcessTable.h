@@ -28,7 +28,9 @@ public:
     /// that is gone.
     std::map<std::string, JITSource *> Sources;
     bool IsNew = false; ///< It started during the recording.
+    uint64_t Now = 0;   ///< The time that its code has been followed to.
     uint64_t LastBatch = 0, LastBatchWithoutMap = 0;
+    bool HasLookedForFolder = false;
   };
 
   /// A folder of JIT files that has moved is looked for below \p Home.
@@ -43,6 +45,8 @@ public:
   void apply(const perf::Naming &N, uint64_t Time);
   void apply(const perf::Fork &F, uint64_t Time);
   void apply(const perf::Exit &E, uint64_t Time);
+  /// From now on, a process may have mappings that are not known.
+  void expectGaps() { HasGaps = true; }
   /// Ends every process.
   void finish();
 
@@ -51,6 +55,8 @@ public:
   Profile::Index thread(Process &P, uint32_t Tid);
   /// Returns null where \p P has no code.
   const Site *siteAt(Process &P, uint64_t Address);
+  /// Stands for \p Address, which was sampled where \p P has no code.
+  const Site &strayAt(const Process &P, uint64_t Address);
 
   std::deque<JITSource> &sources() { return Sources; }
   /// See Analysed::FunctionsToInject.
@@ -63,6 +69,7 @@ private:
   JITSource *follow(Process &P, llvm::StringRef Folder, llvm::StringRef Dump);
   bool followMappedFile(Process &P, const perf::Mapping &M, uint64_t Time);
   bool followPerfMap(Process &P);
+  bool followLostFolder(Process &P);
   const JITSpace::Placed *findJIT(const Process &P, uint64_t Address) const;
   void nameTargets(const Process &P, const JITSpace::Placed &Place);
 
@@ -70,10 +77,13 @@ private:
   const perf::Session &Session;
   std::string Home;
   uint64_t Batch = 1;
-  bool IsInjected = false, HasMoved = false, IsAmbiguous = false;
+  bool HasGaps = false, IsInjected = false, HasMoved = false,
+       IsAmbiguous = false;
   std::map<uint32_t, Process> Processes;
   std::map<std::tuple<std::string, uint64_t, std::string>, NativeFile> Files;
   std::deque<JITSource> Sources;
+  /// The processes' own folders that are followed, by their unique names.
+  llvm::StringMap<JITSource *> OwnFolders;
 };
 
 } // namespace jitsight::tool

@@ -16,12 +16,6 @@ using namespace llvm;
 
 namespace jitsight::tool {
 
-std::string CodeIndex::Function::displayName() const {
-  std::string Text;
-  appendDisplayName(Text, Owner->Tier, Name, Owner->Label);
-  return Text;
-}
-
 CodeIndex::CodeIndex(StringRef Path) {
   if (sys::fs::is_directory(Path)) {
     Folder = Path.str();
@@ -74,6 +68,10 @@ CodeIndex::Function &CodeIndex::addFunction(const Object &Owner,
   Function &F = Functions.emplace_back();
   F.Number = Functions.size() - 1;
   F.Owner = &Owner;
+  F.Tier = Owner.Tier;
+  F.Label = Owner.Label;
+  F.Object = Owner.Name;
+  F.JITDylib = Owner.JITDylib;
   F.Address = Address;
   F.Size = Size;
   if (Size)

@@ -9,6 +9,7 @@
 #ifndef JITSIGHT_TOOLS_JITSIGHT_CODE_CODEINDEX_H
 #define JITSIGHT_TOOLS_JITSIGHT_CODE_CODEINDEX_H
 
+#include "Code/Function.h"
 #include "Code/LinkedELF.h"
 
 #include "Format/JitDumpReader.h"
@@ -50,19 +51,12 @@ public:
   };
 
   /// If no manifest lists it, a label stays in the name, and IsStub is a guess.
-  struct Function {
+  struct Function : FunctionEntry {
     size_t Number = 0; ///< Its place in functions().
-    const Object *Owner = nullptr;
-    llvm::StringRef Name, Symbol;
-    uint64_t Address = 0;
-    uint32_t Size = 0;
-    bool IsStub = false;
+    const CodeIndex::Object *Owner = nullptr;
     /// The ELF file that may have its code and its DWARF, if any.
     llvm::StringRef ImagePath;
     std::optional<Dumped> InDump;
-
-    /// As profilers show it, with tier and label.
-    std::string displayName() const;
   };
 
   /// What happened to Count functions from First on.

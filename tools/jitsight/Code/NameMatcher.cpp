@@ -13,15 +13,15 @@ NameMatcher::NameMatcher(StringRef Given)
       Pattern(expectedToOptional(
           GlobPattern::create(Text, /*MaxSubPatterns=*/1024))) {}
 
-NameMatcher::Rating NameMatcher::rate(StringRef Shown, StringRef Name,
-                                      StringRef Symbol) const {
-  if (Text.empty() || Shown == Text || Name == Text || Symbol == Typed)
+NameMatcher::Rating NameMatcher::rate(const FunctionEntry &F) const {
+  std::string Shown = F.displayName();
+  if (Text.empty() || Shown == Text || F.Name == Text || F.Symbol == Typed)
     return Exact;
   if (isBareNameIn(Shown))
     return Bare;
-  if (Pattern && (Pattern->match(Shown) || Pattern->match(Name)))
+  if (Pattern && (Pattern->match(Shown) || Pattern->match(F.Name)))
     return Glob;
-  return StringRef(Shown.lower()).contains(Lower) ? Part : None;
+  return StringRef(StringRef(Shown).lower()).contains(Lower) ? Part : None;
 }
 
 /// Whether \p Name adds only a tier, a scope, parameters or a label.

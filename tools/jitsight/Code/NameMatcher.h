@@ -3,6 +3,8 @@
 #ifndef JITSIGHT_TOOLS_JITSIGHT_CODE_NAMEMATCHER_H
 #define JITSIGHT_TOOLS_JITSIGHT_CODE_NAMEMATCHER_H
 
+#include "Code/Function.h"
+
 #include "llvm/Support/GlobPattern.h"
 
 #include <optional>
@@ -20,9 +22,7 @@ public:
   /// The pattern points into the text.
   NameMatcher(const NameMatcher &) = delete;
 
-  /// \p Shown is \p Name as profilers show it, with tier and label.
-  Rating rate(llvm::StringRef Shown, llvm::StringRef Name,
-              llvm::StringRef Symbol) const;
+  Rating rate(const FunctionEntry &F) const;
 
 private:
   bool isBareNameIn(llvm::StringRef Name) const;

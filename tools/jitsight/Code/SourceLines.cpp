@@ -136,8 +136,11 @@ SourceLines::spansInImage(const CodeIndex::Function &F) {
     if (IsNew &&
         Table->getFileNameByIndex(
             File, Unit->getCompilationDir(),
-            DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, Path))
+            DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, Path)) {
       It->second = printable(Path);
+      if (Table->Prologue.ContentTypes.HasMD5)
+        Sums[It->second] = Table->Prologue.getFileNameEntry(File).Checksum;
+    }
     return SourcePlace{"", Line ? It->second : "", Line};
   };
   std::vector<SourceSpan> Spans;

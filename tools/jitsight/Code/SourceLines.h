@@ -21,12 +21,16 @@ public:
   /// step.
   std::vector<SourceSpan> spansOf(const CodeIndex::Function &F);
 
+  /// Of the files in the spans so far, as far as DWARF 5 gives them.
+  const Checksums &checksums() const { return Sums; }
+
 private:
   struct Image;
   std::vector<SourceSpan> spansInImage(const CodeIndex::Function &F);
   const std::string &nameOfInlined(llvm::StringRef Symbol);
 
   const CodeIndex &Index;
+  Checksums Sums;
   llvm::StringRef OpenPath;
   std::unique_ptr<Image> Open;
   llvm::StringMap<std::string> InlinedNames;

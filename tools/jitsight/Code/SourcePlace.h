@@ -5,7 +5,9 @@
 
 #include "llvm/ADT/SmallVector.h"
 
+#include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <tuple>
 
@@ -23,6 +25,9 @@ struct SourcePlace {
   }
   bool operator<(const SourcePlace &Other) const { return key() < Other.key(); }
 };
+
+/// The MD5 of a file's text, by its path.
+using Checksums = std::map<std::string, std::array<uint8_t, 16>, std::less<>>;
 
 /// Where a function's code comes from, from Offset up to the next span.
 struct SourceSpan {

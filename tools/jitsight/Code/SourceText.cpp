@@ -4,7 +4,9 @@
 
 #include "Support/Text.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MD5.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -22,11 +24,13 @@ void SourceFiles::add(ArrayRef<SourceSpan> Spans) {
 std::unique_ptr<MemoryBuffer> SourceFiles::read(StringRef Path) const {
   constexpr uint64_t MaxFileSize = 64 << 20, Sample = 4096;
   std::string Place = Path.str();
+  auto Sum = Sums.find(Path);
   if (StringRef Process = sys::path::filename(Folder);
       Process.starts_with("jitted-") &&
       Process == sys::path::filename(sys::path::parent_path(Path)))
     Place = (Folder + "/" + sys::path::filename(Path)).str();
-  else if (sys::path::is_relative(Path) && RelativeFound <= RelativeMissing)
+  else if (Sum == Sums.end() && sys::path::is_relative(Path) &&
+           RelativeFound <= RelativeMissing)
     return nullptr;
 
   sys::fs::file_status Status;
@@ -36,6 +40,9 @@ std::unique_ptr<MemoryBuffer> SourceFiles::read(StringRef Path) const {
   auto Buffer = MemoryBuffer::getFile(Place, /*IsText=*/false,
                                       /*RequiresNullTerminator=*/false);
   if (!Buffer || (*Buffer)->getBuffer().take_front(Sample).contains('\0'))
+    return nullptr;
+  if (Sum != Sums.end() &&
+      MD5::hash(arrayRefFromStringRef((*Buffer)->getBuffer())) != Sum->second)
     return nullptr;
   return std::move(*Buffer);
 }

@@ -17,14 +17,15 @@ namespace jitsight::tool {
 
 /// The files that the debug info of one process names.
 ///
-/// Nothing says where its relative paths start. They are read from the current
-/// folder only if most of them are there, so that a user's sort.jl does not
-/// pass for the ./sort.jl of Julia's library.
+/// A file is read only if it has the MD5 that the debug info gives. Without
+/// one, a relative path counts only if most of them are found, so that a user's
+/// sort.jl does not pass for the ./sort.jl of Julia's library.
 class SourceFiles {
 public:
   /// What the process wrote into its \p Folder is found wherever that has
   /// moved.
-  explicit SourceFiles(llvm::StringRef Folder) : Folder(Folder) {}
+  SourceFiles(llvm::StringRef Folder, const Checksums &Sums)
+      : Folder(Folder), Sums(Sums) {}
 
   void add(llvm::ArrayRef<SourceSpan> Spans);
   const std::set<std::string> &paths() const { return Paths; }
@@ -34,6 +35,7 @@ public:
 
 private:
   std::string Folder;
+  const Checksums &Sums;
   std::set<std::string> Paths;
   size_t RelativeFound = 0, RelativeMissing = 0;
 };

@@ -4,8 +4,10 @@
 #include "Commands/Command.h"
 #include "Commands/FilterOptions.h"
 #include "Commands/Report.h"
+#include "Profile/Warnings.h"
 #include "Store/Folder.h"
 #include "Support/Messages.h"
+#include "Views/Advice.h"
 #include "Views/Annotation.h"
 
 #include "Support/Text.h"
@@ -56,7 +58,7 @@ static Expected<std::vector<bool>> match(const Profile &P, StringRef Name) {
   NameMatcher::Rating Best = NameMatcher::None;
   const Profile::Function *Native = nullptr;
   for (const Profile::Function &F : P.Functions) {
-    NameMatcher::Rating Rating = Matcher.rate(displayNameOf(F), F.Name, "");
+    NameMatcher::Rating Rating = Matcher.rate(F);
     if (!F.IsJIT && Rating >= NameMatcher::Bare)
       Native = &F;
     Ratings.push_back(F.IsJIT ? Rating : NameMatcher::None);
@@ -77,12 +79,13 @@ static Expected<std::vector<bool>> match(const Profile &P, StringRef Name) {
                 "' is native code, for which there is 'perf annotate'");
   for (const Profile::Function &F : P.Functions)
     for (const Profile::Span &Span : F.Spans)
-      for (Profile::Index Where : Span.Chain)
-        if (StringRef Inlined = P.Places[Where].Inlined;
-            !Inlined.empty() &&
-            Matcher.rate(Inlined, Inlined, "") >= NameMatcher::Bare)
-          return fail("'" + Inlined + "' has no code of its own. It was " +
+      for (Profile::Index Where : Span.Chain) {
+        FunctionEntry Inlined;
+        Inlined.Name = P.Places[Where].Inlined;
+        if (!Inlined.Name.empty() && Matcher.rate(Inlined) >= NameMatcher::Bare)
+          return fail("'" + Inlined.Name + "' has no code of its own. It was " +
                       "inlined into '" + F.Name + "': annotate that");
+      }
   return fail("no JIT function matches '" + printable(Name) +
               "'. 'jitsight report' lists those that ran");
 }
@@ -144,7 +147,8 @@ static Error annotate(const Profile &P, StringRef Name) {
   if (Top.getNumOccurrences())
     Count = Top ? Top : SIZE_MAX;
   ListSeparator Gap("\n");
-  bool LacksLines = false;
+  const Profile::Function *WithoutLines = nullptr;
+  printSelection(P, outs());
   for (const Candidate &C : ArrayRef(Ranked).take_front(Count)) {
     const Profile::Function &F = P.Functions[C.Function];
     if (F.Code.empty() && &C != &Ranked.front())
@@ -153,14 +157,14 @@ static Error annotate(const Profile &P, StringRef Name) {
     if (!L)
       return L.takeError();
     printAnnotation(P, *L, All, outs() << Gap);
-    LacksLines |= !F.IsStub && !hasLines(*L);
+    if (!WithoutLines && !F.IsStub && !hasLines(*L))
+      WithoutLines = &F;
   }
   if (!Name.empty() && Ranked.size() > Count)
     note(Twine(Ranked.size() - Count) +
          " more with samples match. --top 0 shows all");
-  if (LacksLines)
-    note("this code has no source lines. Record with --ir to see its IR in "
-         "their place, or compile it with -g");
+  if (WithoutLines)
+    note("this code has no source lines. " + howToGetLines(P, *WithoutLines));
   return Error::success();
 }
 
@@ -183,7 +187,9 @@ static Expected<int> run() {
   Expected<Profile> P = Filters.load(Path);
   if (!P)
     return P.takeError();
-  if (Error E = annotate(*P, StringRef(Name).trim()))
+  Error E = annotate(*P, StringRef(Name).trim());
+  printWarnings(*P);
+  if (E)
     return fail(Path, toString(std::move(E)));
   return 0;
 }

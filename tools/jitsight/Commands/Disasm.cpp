@@ -87,7 +87,7 @@ private:
   InputCode &Code;
   const Disassembler &Decoder;
   SourceLines Lines;
-  SourceFiles Sources{Code.index().folder()};
+  SourceFiles Sources{Code.index().folder(), Lines.checksums()};
   const CodeIndex::Function *Current = nullptr;
   std::vector<std::unique_ptr<MemoryBuffer>> Files;
   StringMap<SourceText> Texts;
@@ -108,11 +108,6 @@ static Expected<std::unique_ptr<MemoryBuffer>> openFile() {
   return compile(**Buffer, {}, Kinds);
 }
 
-static NameMatcher::Rating rate(const NameMatcher &Matcher,
-                                const CodeIndex::Function &F) {
-  return Matcher.rate(F.displayName(), F.Name, F.Symbol);
-}
-
 static Expected<int> run() {
   std::deque<InputCode> Files;
   for (StringRef Folder : findProcessFolders(Path))
@@ -128,7 +123,7 @@ static Expected<int> run() {
   NameMatcher::Rating Best = NameMatcher::None;
   for (const InputCode &Code : Files)
     for (const CodeIndex::Function *F : Code.functions())
-      Best = std::max(Best, rate(Matcher, *F));
+      Best = std::max(Best, Matcher.rate(*F));
 
   bool HasSeveral = count_if(Files, [](const InputCode &Code) {
                       return !Code.functions().empty();
@@ -144,7 +139,7 @@ static Expected<int> run() {
   for (InputCode &Code : Files) {
     KeepFirst(Code.takeDamage());
     auto Matches = make_filter_range(Code.functions(), [&](const auto *F) {
-      return Best != NameMatcher::None && rate(Matcher, *F) == Best;
+      return Best != NameMatcher::None && Matcher.rate(*F) == Best;
     });
     if (Matches.empty())
       continue;

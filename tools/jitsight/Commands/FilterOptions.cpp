@@ -1,8 +1,11 @@
 //===- FilterOptions.cpp - The flags that select samples ------------------===//
 
 #include "Commands/FilterOptions.h"
+#include "Perf/Decoder.h"
 #include "Profile/Filter.h"
 #include "Store/Folder.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -17,6 +20,8 @@ FilterOptions::FilterOptions(Command &Cmd)
                 cl::cat(commandOptions())),
       Time("time", cl::desc("Keep only these seconds, such as 1.5-4 or 2-"),
            cl::value_desc("from-to"), cl::sub(Cmd), cl::cat(commandOptions())),
+      Event("event", cl::desc("Which of the events in a perf.data to show"),
+            cl::value_desc("name"), cl::sub(Cmd), cl::cat(commandOptions())),
       JITOnly("jit-only", cl::desc("Keep only the samples taken in JIT code"),
               cl::sub(Cmd), cl::cat(commandOptions())) {}
 
@@ -36,9 +41,24 @@ Expected<Profile> FilterOptions::load(StringRef Path) const {
   if (Time.getNumOccurrences())
     if (Error E = parseTimeRange(Time, F))
       return E;
-  Expected<Profile> P = loadRecording(Path);
+  std::string Wanted = perf::plainEventName(StringRef(Event).trim());
+  Expected<Profile> P = loadRecording(Path, Wanted);
   if (!P)
     return P;
+  if (!Wanted.empty() && !StringRef(P->Event).equals_insensitive(Wanted))
+    return fail(Path, "it has no event '" + printable(Wanted) +
+                          "'. It has: " + P->Event);
+
+  std::vector<std::string> Flags;
+  if (!F.Threads.empty())
+    Flags.push_back("--thread " + join(F.Threads, ","));
+  if (!F.Processes.empty())
+    Flags.push_back("--process " + join(F.Processes, ","));
+  if (Time.getNumOccurrences())
+    Flags.push_back("--time " + Time);
+  if (JITOnly)
+    Flags.push_back("--jit-only");
+  P->Selection = printable(join(Flags, " "));
   return applyFilter(std::move(*P), F);
 }
 

@@ -8,7 +8,7 @@
 
 namespace jitsight::tool {
 
-/// Gives a subcommand --thread, --process, --time and --jit-only.
+/// Gives a subcommand --event, --thread, --process, --time and --jit-only.
 class FilterOptions {
 public:
   explicit FilterOptions(Command &Cmd);
@@ -18,7 +18,7 @@ public:
 
 private:
   llvm::cl::list<std::string> Threads, Processes;
-  llvm::cl::opt<std::string> Time;
+  llvm::cl::opt<std::string> Time, Event;
   llvm::cl::opt<bool> JITOnly;
 };
 

@@ -3,10 +3,10 @@
 #include "Analysis/Analysis.h"
 #include "Commands/Command.h"
 #include "Launch/Target.h"
-#include "Profile/CutWarning.h"
+#include "Profile/Warnings.h"
 #include "Store/Folder.h"
 #include "Support/Preload.h"
-#include "Views/Table.h"
+#include "Views/Advice.h"
 
 #include "Model/Names.h"
 
@@ -232,10 +232,10 @@ static Error sampleRunningProcess(Job &J, const RecordingFolder &R) {
 static void printSummary(const Profile &P) {
   // Standard output is the command's.
   errs() << '\n';
-  printTable(P, makeTable(P, Grouping::Function), Top, errs());
-  warnOfCutStacks(P);
-  if (!IR)
-    suggestLines(P);
+  Table T = makeTable(P, Grouping::Function);
+  printTable(P, T, Top, errs());
+  printWarnings(P);
+  printAdvice(P, T);
   std::vector<std::string> Next = {"jitsight", "report"};
   if (Output != DefaultRecording)
     Next.push_back(Output);
@@ -279,6 +279,7 @@ static Error analyse(Job &J, const RecordingFolder &R) {
   if (!A)
     return A.takeError();
   A->P.CommandLine = J.CommandLine;
+  A->P.AskedForIR = IR;
   Error Unsaved = R.save(A->P);
   signal(SIGINT, Usual);
   J.Shield.reset();

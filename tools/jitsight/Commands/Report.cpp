@@ -4,7 +4,9 @@
 #include "Commands/Command.h"
 #include "Commands/FilterOptions.h"
 #include "Export/Exporters.h"
+#include "Profile/Warnings.h"
 #include "Store/Folder.h"
+#include "Views/Advice.h"
 #include "Views/TableJSON.h"
 
 #include "Model/Names.h"
@@ -75,7 +77,7 @@ struct ExportFlag {
   bool takesFile() const { return !Format.ExampleFile.empty(); }
 
   Error check() const {
-    if (Diff && !Format.PrintBoth)
+    if (Diff && !Format.CanCompare)
       return fail(
           "--" + Format.Flag +
           " cannot hold a comparison. --diff gives a table, --json or --html");
@@ -89,13 +91,8 @@ struct ExportFlag {
     return Error::success();
   }
 
-  Error write(ArrayRef<Profile> Runs) const {
-    auto Print = [&](raw_ostream &OS) {
-      if (Diff)
-        Format.PrintBoth(Runs[0], Runs[1], OS);
-      else
-        Format.Print(Runs[0], OS);
-    };
+  Error write(ArrayRef<const Profile *> Runs) const {
+    auto Print = [&](raw_ostream &OS) { Format.Print(Runs, OS); };
     if (!takesFile() || File == "-") {
       Print(outs());
       return Error::success();
@@ -179,23 +176,23 @@ static Expected<int> run() {
   Expected<std::vector<Profile>> Runs = loadRuns(*Group);
   if (!Runs)
     return Runs.takeError();
-  if (*Export) {
-    if (Error E = (*Export)->write(*Runs))
-      return E;
-    return 0;
-  }
-
-  const Profile &P = Runs->back();
+  auto Shown =
+      to_vector<2>(map_range(*Runs, [](const Profile &P) { return &P; }));
+  const Profile &Old = Runs->front(), &P = Runs->back();
   unsigned Rows = AsJSON && !Top.getNumOccurrences() ? 0U : Top;
-  if (Diff) {
-    const Profile &Old = Runs->front();
+  if (*Export) {
+    if (Error E = (*Export)->write(Shown))
+      return E;
+  } else if (Diff) {
     auto *Print = AsJSON ? printComparisonJSON : printComparison;
     Print(Old, P, compare(Old, P, *Group, *Order), Rows, outs());
-    return 0;
+  } else if (Table T = makeTable(P, *Group, *Order); AsJSON) {
+    printTableJSON(P, T, Rows, outs());
+  } else {
+    printTable(P, T, Rows, outs());
+    printAdvice(P, T);
   }
-  auto *Print = AsJSON ? printTableJSON : printTable;
-  Print(P, makeTable(P, *Group, *Order), Rows, outs());
-  if (!AsJSON && (*Group == Grouping::Function || *Group == Grouping::Line))
-    suggestLines(P);
+  for (const std::string &Text : gapsOf(Shown))
+    warn(Text);
   return 0;
 }

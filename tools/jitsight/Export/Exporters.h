@@ -15,10 +15,10 @@ struct Exporter {
   /// If the flag takes the name of a file, an example of one. If not, this is
   /// empty, and the format goes to standard output.
   llvm::StringRef ExampleFile;
-  void (*Print)(const Profile &P, llvm::raw_ostream &OS);
-  /// For --diff. Null if the format cannot hold two profiles.
-  void (*PrintBoth)(const Profile &Old, const Profile &New,
-                    llvm::raw_ostream &OS) = nullptr;
+  /// \p Runs is one profile, or if the format can compare, an old and a new
+  /// one.
+  void (*Print)(llvm::ArrayRef<const Profile *> Runs, llvm::raw_ostream &OS);
+  bool CanCompare = false;
 };
 
 #define JITSIGHT_EXPORTER(Id) extern const Exporter Id##Exporter;

@@ -9,12 +9,13 @@ using namespace llvm;
 namespace jitsight::tool {
 
 /// Prints one "outer;inner weight" line per stack.
-static void printFolded(const Profile &P, raw_ostream &OS) {
+static void printFolded(ArrayRef<const Profile *> Runs, raw_ostream &OS) {
+  const Profile &P = *Runs.front();
   // The suffixes are the ones by which flamegraph.pl and inferno pick colours.
   std::vector<std::string> Names;
   for (const Profile::Frame &F : P.Frames) {
     const Profile::Function &Owner = P.Functions[F.Owner];
-    std::string Name = Owner.Tier.empty() ? "" : Owner.Tier + ": ";
+    std::string Name = Owner.Tier.empty() ? "" : Owner.Tier.str() + ": ";
     Name += Owner.labelledName() + (Owner.IsJIT ? "_[j]" : "");
     if (!P.Places[F.Where].Inlined.empty())
       Name = P.Places[F.Where].Inlined + "_[i]";

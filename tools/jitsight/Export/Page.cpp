@@ -12,7 +12,7 @@ static constexpr StringLiteral Page =
 #include "Page.inc"
     ;
 
-static void printPageOf(ArrayRef<const Profile *> Runs, raw_ostream &OS) {
+static void printPage(ArrayRef<const Profile *> Runs, raw_ostream &OS) {
   std::string Data;
   raw_string_ostream DataOS(Data);
   writePageData(Runs, DataOS);
@@ -30,17 +30,8 @@ static void printPageOf(ArrayRef<const Profile *> Runs, raw_ostream &OS) {
   OS << After;
 }
 
-static void printPage(const Profile &P, raw_ostream &OS) {
-  printPageOf(&P, OS);
-}
-
-static void printComparisonPage(const Profile &Old, const Profile &New,
-                                raw_ostream &OS) {
-  printPageOf({&Old, &New}, OS);
-}
-
 constexpr Exporter PageExporter = {
     "html", "Write a self-contained page; - is standard output", "report.html",
-    printPage, printComparisonPage};
+    printPage, /*CanCompare=*/true};
 
 } // namespace jitsight::tool

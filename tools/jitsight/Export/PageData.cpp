@@ -7,10 +7,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Export/PageData.h"
+#include "Export/CallTree.h"
 #include "Export/PageListings.h"
-#include "Profile/CallTree.h"
+#include "Export/ThreadStacks.h"
 #include "Profile/Phases.h"
-#include "Profile/ThreadStacks.h"
+#include "Profile/Warnings.h"
 #include "Views/Comparison.h"
 #include "Views/Table.h"
 
@@ -24,6 +25,14 @@ namespace {
 
 using Index = Profile::Index;
 
+/// A tree of this many nodes takes about 3 MB.
+constexpr size_t MaxNodes = 500000;
+constexpr StringLiteral MergedFrames = "[merged frames]";
+
+/// The groupings that sort functions, in the order of page/model.js.
+constexpr Grouping PartKinds[] = {Grouping::Label, Grouping::Tier,
+                                  Grouping::Object};
+
 class PageWriter {
 public:
   PageWriter(ArrayRef<const Profile *> Profiles, raw_ostream &OS);
@@ -32,14 +41,15 @@ public:
 
 private:
   struct Run {
-    explicit Run(const Profile &P)
-        : P(P), Alike(P.firstAlike()), ObjectNames(nameObjects(P)) {}
+    explicit Run(const Profile &P) : P(P), Alike(P.firstAlike()) {}
 
     const Profile &P;
     std::vector<Index> Alike;
-    std::vector<std::string> ObjectNames;
+
     /// For each function, its row on the page.
     std::vector<size_t> Row;
+    /// For each of PartKinds and each function.
+    std::vector<size_t> Part[std::size(PartKinds)];
     /// For each of the trees and each stack.
     std::vector<Index> Leaves[2];
   };
@@ -55,12 +65,16 @@ private:
   std::vector<Index> sitesOfFrames(const Run &R);
   void writeTree(bool IsJITOnly);
   void writePhases();
+  void writeParts(size_t Kind);
   void writeFunctions();
   void writeObjects(const Run &R);
   void writeRun(const Run &R);
 
   json::OStream J;
+  /// The last profile with a function for merged frames, if it may need one.
+  std::optional<Profile> WithMark;
   std::vector<Run> Runs;
+  std::vector<std::string> Warnings;
   size_t NumRows = 0;
   MapVector<StringRef, size_t> Texts;
   /// The site of each row and text. The rows themselves are the first sites.
@@ -70,9 +84,18 @@ private:
 } // namespace
 
 PageWriter::PageWriter(ArrayRef<const Profile *> Profiles, raw_ostream &OS)
-    : J(OS) {
+    : J(OS), Warnings(warningsOf(Profiles)) {
+  size_t Nodes = 0;
   for (const Profile *P : Profiles)
-    Runs.emplace_back(*P);
+    Nodes += P->Nodes.size();
+  if (Nodes >= MaxNodes) {
+    FunctionEntry Mark;
+    Mark.Name = MergedFrames;
+    Mark.IsJIT = false;
+    WithMark.emplace(*Profiles.back()).addFunction(Mark);
+  }
+  for (const Profile *P : Profiles)
+    Runs.emplace_back(WithMark && P == Profiles.back() ? *WithMark : *P);
   numberRows();
 }
 
@@ -106,41 +129,70 @@ void PageWriter::writeTree(bool IsJITOnly) {
   CallTree Tree(IsJITOnly);
   for (Run &R : Runs)
     R.Leaves[IsJITOnly] = Tree.add(R.P, sitesOfFrames(R));
+  std::vector<Index> Moved =
+      Tree.mergeSmall(MaxNodes, WithMark ? Runs.back().Row.back() : 0);
+  if (Tree.hasLostSites() && !IsJITOnly)
+    Warnings.push_back("this page had no room for all callers below " +
+                       MergedFrames.str() +
+                       ", so their Total is too low. "
+                       "'jitsight report' has the whole figures");
   CallTree::Walk W = Tree.walk();
   for (Run &R : Runs)
     for (Index &Leaf : R.Leaves[IsJITOnly])
-      Leaf = W.Position[Leaf];
+      Leaf = W.Position[Moved[Leaf]];
   J.array([&] {
     for (int64_t Step : W.Steps)
       J.value(Step);
   });
 }
 
+void PageWriter::writeParts(size_t Kind) {
+  Parts Groups(PartKinds[Kind]);
+  for (Run &R : Runs) {
+    size_t Known = Groups.Rows.size();
+    R.Part[Kind] = Groups.add(R.P);
+    for (const Table::Row &Part : drop_begin(Groups.Rows, Known))
+      row(text(Part.Name), int(Part.IsJIT), text(Part.group()),
+          text(Part.Label),
+          Part.Largest == Profile::None ? -1 : int64_t(R.Row[Part.Largest]));
+  }
+}
+
 void PageWriter::writeFunctions() {
-  std::vector<const Profile::Function *> Oldest(NumRows), Newest(NumRows);
-  std::vector<StringRef> ObjectOf(NumRows);
+  // Of the first function in each row: the newest run's, and the oldest name.
+  std::vector<std::pair<const Run *, Index>> Shown(NumRows);
+  std::vector<StringRef> OldName(NumRows);
   for (const Run &R : Runs)
-    for (auto [F, Row] : zip(R.P.Functions, R.Row)) {
-      Newest[Row] = &F;
-      ObjectOf[Row] =
-          F.Object == Profile::None ? F.ObjectName : R.ObjectNames[F.Object];
-      if (!Oldest[Row])
-        Oldest[Row] = &F;
+    for (auto [I, Row] : enumerate(R.Row)) {
+      if (!Shown[Row].first)
+        OldName[Row] = R.P.Functions[I].Name;
+      if (Shown[Row].first != &R)
+        Shown[Row] = {&R, I};
     }
-  for (auto [Old, F, Object] : zip(Oldest, Newest, ObjectOf))
-    row(F->Name, Old->Name == F->Name ? "" : Old->Name, int(F->IsJIT),
-        text(F->group()), text(F->Label), text(F->ObjectName), text(Object));
+  for (auto [Place, Old] : zip(Shown, OldName)) {
+    auto [R, I] = Place;
+    const FunctionEntry &F = R->P.Functions[I];
+    row(F.Name, Old == F.Name ? "" : Old, text(F.Label), text(F.Object));
+    for (const std::vector<size_t> &PartOf : R->Part)
+      J.value(PartOf[I]);
+  }
 }
 
 void PageWriter::writeObjects(const Run &R) {
-  std::vector<json::Array> Members(R.P.Objects.size());
-  for (auto [F, Row] : zip(R.P.Functions, R.Row))
-    if (F.Object != Profile::None)
-      Members[F.Object].push_back(Row);
-  for (auto [O, Name, Cost, Rows] :
-       zip(R.P.Objects, R.ObjectNames, compileCosts(R.P), Members))
-    if (!Rows.empty())
-      row(text(Name), O.Linker, Cost.sum(), json::Value(std::move(Rows)));
+  std::vector<SmallVector<Index>> Members(R.P.Objects.size());
+  for (auto [I, F] : enumerate(R.P.Functions))
+    if (F.Owner != Profile::None)
+      Members[F.Owner].push_back(I);
+  for (auto [O, Cost, Own] : zip(R.P.Objects, compileCosts(R.P), Members)) {
+    if (Own.empty())
+      continue;
+    json::Array Rows;
+    for (Index I : Own)
+      Rows.push_back(R.Row[I]);
+    row(O.Linker, Cost.sum(), json::Value(std::move(Rows)));
+    for (const std::vector<size_t> &PartOf : R.Part)
+      J.value(PartOf[Own.front()]);
+  }
 }
 
 void PageWriter::writeRun(const Run &R) {
@@ -188,6 +240,10 @@ void PageWriter::write() {
           J.value(T.Name + " (" + std::to_string(T.Tid) + ")");
     });
     J.attributeArray("phases", [&] { writePhases(); });
+    J.attributeArray("parts", [&] {
+      for (size_t Kind = 0; Kind < std::size(PartKinds); ++Kind)
+        J.array([&] { writeParts(Kind); });
+    });
     J.attributeArray("functions", [&] { writeFunctions(); });
     J.attributeArray("trees", [&] {
       writeTree(/*IsJITOnly=*/false);
@@ -201,6 +257,7 @@ void PageWriter::write() {
       for (const auto &[Key, Site] : InlinedSites)
         row(Key.first, Key.second);
     });
+    J.attribute("warnings", Warnings);
     J.attributeArray("texts", [&] {
       for (const auto &[Text, Number] : Texts)
         J.value(Text);

@@ -7,6 +7,7 @@
 
 #include "Export/PageListings.h"
 #include "Support/Gzip.h"
+#include "Views/Advice.h"
 #include "Views/Annotation.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -66,7 +67,7 @@ static std::string targetOf(const Listing::Row &R) {
   return R.Target.empty() && !R.HasOtherCallees ? R.Callee : R.Target;
 }
 
-static json::Object describeListing(const Listing &L) {
+static json::Object describeListing(const Profile &P, const Listing &L) {
   std::map<std::tuple<StringRef, uint32_t, StringRef>, size_t> Known;
   json::Array Lines, Chains, Instructions;
   for (const Listing::Source &Source : L.Sources) {
@@ -91,7 +92,13 @@ static json::Object describeListing(const Listing &L) {
                             R.SourceIndex, R.Loop.Depth, R.Loop.IsHead,
                             R.Samples, R.Self, R.InCall, R.IsCold});
   }
+  json::Array Hottest;
+  for (const HotLine &Hot : hottestLines(P, L))
+    Hottest.push_back(
+        {Known[{Hot.Line->File, Hot.Line->Line, Hot.Line->Inlined}], Hot.Weight,
+         Hot.Hottest - L.Rows.data()});
   return json::Object{{"lines", std::move(Lines)},
+                      {"hottestLines", std::move(Hottest)},
                       {"chains", std::move(Chains)},
                       {"instructions", std::move(Instructions)}};
 }
@@ -127,7 +134,9 @@ void writePageListings(const Profile &P, ArrayRef<size_t> RowOf, size_t Budget,
         continue;
       }
       J.attribute(Key, json::Array{Batches.size(), InBatch, Code.Others});
-      BatchOS << (InBatch++ ? "," : "") << json::Value(describeListing(*L));
+      json::Object Described = describeListing(P, *L);
+      Described["advice"] = howToGetLines(P, P.Functions[Code.Function]);
+      BatchOS << (InBatch++ ? "," : "") << json::Value(std::move(Described));
       if (Batch.size() >= BatchSize)
         EndBatch();
     }

@@ -6,8 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Export/Exporters.h"
+#include "Export/ThreadStacks.h"
 #include "Profile/Phases.h"
-#include "Profile/ThreadStacks.h"
+#include "Profile/Warnings.h"
 #include "Support/Gzip.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -31,6 +32,7 @@ enum class Root : pbf_tag_type {
   Location = 4,
   Function = 5,
   String = 6,
+  Date = 9,
   Duration = 10,
   PeriodType = 11,
   Period = 12,
@@ -41,6 +43,7 @@ enum class Sample : pbf_tag_type { LocationId = 1, Value = 2, Label = 3 };
 enum class Label : pbf_tag_type { Key = 1, Text = 2 };
 enum class Mapping : pbf_tag_type {
   Id = 1,
+  Limit = 3,
   HasFunctions = 7,
   HasFiles = 8,
   HasLines = 9,
@@ -96,11 +99,11 @@ uint64_t PprofWriter::text(StringRef Text) {
 uint64_t PprofWriter::function(const Profile::Frame &F) {
   const Profile::Function &Owner = P.Functions[F.Owner];
   const SourcePlace &Where = P.Places[F.Where];
-  std::string Shown = Where.Inlined.empty() ? Owner.Name : Where.Inlined;
+  std::string Shown = Where.Inlined.empty() ? Owner.Name.str() : Where.Inlined;
   // pprof tells functions apart by name alone, and each library has a nameless
   // rest.
-  if (!Owner.IsJIT && Shown == "[unknown]" && !Owner.ObjectName.empty())
-    Shown += " (" + Owner.ObjectName + ")";
+  if (!Owner.IsJIT && Shown == "[unknown]" && !Owner.Object.empty())
+    Shown += " (" + Owner.Object.str() + ")";
   uint64_t Name = text(Shown), File = text(Where.File);
   auto [It, IsNew] = Functions.try_emplace({Name, File}, Functions.size() + 1);
   if (IsNew) {
@@ -144,10 +147,15 @@ void PprofWriter::addValueType(proto::Root Field, StringRef Type,
   Message.add_uint64(proto::ValueType::Unit, UnitText);
 }
 
-/// It says that all is named already, so that no reader looks for binaries.
+/// It holds every address, and says that all is named already, so that no
+/// reader looks for binaries.
 void PprofWriter::addMapping() {
+  uint64_t Limit = 1;
+  for (const Profile::Frame &F : P.Frames)
+    Limit = std::max(Limit, P.Functions[F.Owner].Address + F.Offset + 1);
   pbf_builder<proto::Mapping> Message(Root, proto::Root::Mapping);
   Message.add_uint64(proto::Mapping::Id, OnlyMapping);
+  Message.add_uint64(proto::Mapping::Limit, Limit);
   for (proto::Mapping Flag :
        {proto::Mapping::HasFunctions, proto::Mapping::HasFiles,
         proto::Mapping::HasLines, proto::Mapping::HasInlineFrames})
@@ -204,6 +212,10 @@ void PprofWriter::write() {
     addValueType(Field, P.isTimed() ? StringRef("cpu") : P.Event,
                  P.isTimed() ? "nanoseconds" : "count");
   Root.add_uint64(proto::Root::Comment, text(P.CommandLine));
+  for (const std::string &Text : warningsOf(&P))
+    Root.add_uint64(proto::Root::Comment, text("warning: " + Text));
+  if (P.Date)
+    Root.add_uint64(proto::Root::Date, P.Date);
   addMapping();
 
   std::vector<Phase> Phases = phasesOfStacks(P);
@@ -220,9 +232,9 @@ void PprofWriter::write() {
 }
 
 /// Prints a gzipped profile.proto, which pprof and many others read.
-static void printPprof(const Profile &P, raw_ostream &OS) {
+static void printPprof(ArrayRef<const Profile *> Runs, raw_ostream &OS) {
   std::string Bytes;
-  PprofWriter(P, Bytes).write();
+  PprofWriter(*Runs.front(), Bytes).write();
   OS << gzip(Bytes);
 }
 

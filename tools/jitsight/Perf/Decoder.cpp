@@ -18,6 +18,8 @@ namespace perf {
 
 // Too recent for some systems' headers.
 constexpr uint64_t FormatLost = 1 << 4, BranchCounters = 1 << 19;
+constexpr uint64_t DeferredContext = -640;
+constexpr uint32_t DeferredChainRecord = 22;
 
 enum Feature {
   BuildIdFeature = 2,
@@ -28,19 +30,26 @@ enum Feature {
   ClockFeature = 29,
 };
 
-StringRef plainEventName(StringRef Name) {
+/// Whether \p Term says how to sample, and not what.
+static bool isSamplingTerm(StringRef Term) {
+  return is_contained({"", "period", "freq", "time", "call-graph", "stack-size",
+                       "max-stack", "nr", "inherit", "no-inherit", "overwrite",
+                       "no-overwrite", "percore", "branch_type", "name"},
+                      Term.split('=').first);
+}
+
+std::string plainEventName(StringRef Name) {
+  // It is "unit/event,terms/", where a unit has any name, or "event/terms/".
   auto [Unit, Rest] = Name.split('/');
-  if (!Rest.empty()) {
-    // In "cycles/period=9/" the name comes first.
-    bool IsCore =
-        Unit == "cpu" || Unit.starts_with("cpu_") || Unit.starts_with("armv");
-    Name = IsCore ? Rest.split('/').first : Unit;
-  }
+  SmallVector<StringRef> Terms;
+  Rest.split('/').first.split(Terms, ',');
+  erase_if(Terms, isSamplingTerm);
+  std::string Plain = Terms.empty() ? Unit.str() : join(Terms, ",");
   // A tracepoint's name has a colon too.
-  auto [Proper, Modifiers] = Name.rsplit(':');
-  return Modifiers.find_first_not_of("ukhpPGHSDIWebRX") == StringRef::npos
-             ? Proper
-             : Name;
+  auto [Proper, Modifiers] = StringRef(Plain).rsplit(':');
+  if (Modifiers.find_first_not_of("ukhpPGHSDIWebRX") == StringRef::npos)
+    Plain.resize(Proper.size());
+  return Plain == "cpu-cycles" ? "cycles" : Plain;
 }
 
 /// For a file that ends before the names.
@@ -115,10 +124,10 @@ void Decoder::addFeature(uint64_t Number, StringRef Bytes) {
     for (size_t I = 0; I < Count && I < Known.Events.size(); ++I) {
       F.bytes(AttributeSize);
       uint32_t NumIds = F.u32();
-      StringRef Name = plainEventName(F.countedString());
+      std::string Name = plainEventName(F.countedString());
       F.skipWords(NumIds);
       if (!Name.empty())
-        Known.Events[I].Name = Name == "cpu-cycles" ? "cycles" : Name.str();
+        Known.Events[I].Name = std::move(Name);
     }
     break;
   }
@@ -184,7 +193,10 @@ bool Decoder::decodeSample(StringRef Body, uint16_t Flags, Record &R) const {
   S.Period = Type & PERF_SAMPLE_PERIOD ? F.u64() : S.Of->Period;
   if (Type & PERF_SAMPLE_READ)
     skipCounters(F, S.Of->ReadFormat);
-  S.Chain = userPart(F.words(Optional(PERF_SAMPLE_CALLCHAIN)));
+  Words Chain = F.words(Optional(PERF_SAMPLE_CALLCHAIN));
+  S.Chain = userPart(Chain);
+  if (Chain.size() >= 2 && Chain.end()[-2] == DeferredContext)
+    S.Cookie = Chain.back();
   if (Type & PERF_SAMPLE_RAW)
     F.bytes(F.u32());
   if (Type & PERF_SAMPLE_BRANCH_STACK)
@@ -202,7 +214,7 @@ bool Decoder::decodeSample(StringRef Body, uint16_t Flags, Record &R) const {
 }
 
 /// Takes off the fields that end every record but a sample.
-bool Decoder::takeTime(StringRef &Body, uint64_t &Time) const {
+bool Decoder::takeTime(StringRef &Body, uint64_t &Time, uint32_t &Tid) const {
   const Event *E = &Known.Events.front();
   if (!E->HasIdEverywhere)
     return true;
@@ -215,7 +227,7 @@ bool Decoder::takeTime(StringRef &Body, uint64_t &Time) const {
   if (Size > Body.size())
     return false;
   Fields F(Body.take_back(Size));
-  F.skipWords(E->SampleType & PERF_SAMPLE_TID ? 1 : 0);
+  Tid = E->SampleType & PERF_SAMPLE_TID ? F.u64() >> 32 : 0;
   Time = E->SampleType & PERF_SAMPLE_TIME ? F.u64() : 0;
   Body = Body.drop_back(Size);
   return true;
@@ -256,10 +268,12 @@ std::optional<Record> Decoder::decode(StringRef Bytes) const {
     return decodeSample(Body, Flags, R) ? std::optional(R) : std::nullopt;
   if (!is_contained<uint32_t>({PERF_RECORD_MMAP, PERF_RECORD_MMAP2,
                                PERF_RECORD_COMM, PERF_RECORD_FORK,
-                               PERF_RECORD_EXIT, PERF_RECORD_LOST},
+                               PERF_RECORD_EXIT, PERF_RECORD_LOST,
+                               PERF_RECORD_LOST_SAMPLES, DeferredChainRecord},
                               Kind))
     return R;
-  if (!takeTime(Body, R.Time))
+  uint32_t Writer = 0;
+  if (!takeTime(Body, R.Time, Writer))
     return std::nullopt;
 
   Fields F(Body);
@@ -277,6 +291,12 @@ std::optional<Record> Decoder::decode(StringRef Bytes) const {
   } else if (Kind == PERF_RECORD_LOST) {
     F.u64();
     R.Body = Loss{F.u64()};
+  } else if (Kind == PERF_RECORD_LOST_SAMPLES) {
+    // With this flag, a filter has dropped them on purpose.
+    constexpr uint16_t ByFilter = 1 << 15;
+    R.Body = Loss{Flags & ByFilter ? 0 : F.u64(), /*IsOfSamples=*/true};
+  } else if (Kind == DeferredChainRecord) {
+    R.Body = DeferredChain{Writer, F.u64(), F.words(F.u64())};
   } else if ((Flags & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER) {
     R.Body = decodeMapping(F, Kind, Flags);
   }

@@ -33,14 +33,14 @@ public:
 private:
   const Event &eventOf(uint64_t Id) const;
   bool decodeSample(llvm::StringRef Body, uint16_t Flags, Record &R) const;
-  bool takeTime(llvm::StringRef &Body, uint64_t &Time) const;
+  bool takeTime(llvm::StringRef &Body, uint64_t &Time, uint32_t &Tid) const;
 
   Session Known;
   std::map<uint64_t, const Event *> EventOfId;
 };
 
 /// "cycles" for "cycles:u" and for "cpu_core/cycles/u".
-llvm::StringRef plainEventName(llvm::StringRef Name);
+std::string plainEventName(llvm::StringRef Name);
 
 } // namespace perf
 

@@ -52,6 +52,44 @@ void Reader::countWork(uint64_t Size) {
   OnProgress(Delivered);
 }
 
+void Reader::release(uint32_t Tid, const DeferredChain &Late) {
+  auto Node = Waiting.extract(Tid);
+  if (!Node)
+    return;
+  for (const std::string &Bytes : Node.mapped().second)
+    if (std::optional<Record> R = Layouts.decode(Bytes)) {
+      std::get<Sample>(R->Body).Chain = Late.Chain;
+      Visit(*R);
+    }
+}
+
+void Reader::visit(const Record &R, StringRef Bytes) {
+  if (const auto *Late = std::get_if<DeferredChain>(&R.Body)) {
+    if (auto It = Waiting.find(Late->Tid); It != Waiting.end())
+      release(Late->Tid,
+              It->second.first == Late->Cookie ? *Late : DeferredChain());
+    return;
+  }
+  if (const auto *S = std::get_if<Sample>(&R.Body); S && S->Cookie) {
+    if (Waiting[S->Tid].first != S->Cookie)
+      release(S->Tid);
+    Waiting[S->Tid].first = S->Cookie;
+    return Waiting[S->Tid].second.push_back(Bytes.str());
+  }
+  // The code that they were taken in is about to go.
+  if (const auto *E = std::get_if<Exit>(&R.Body))
+    release(E->Tid);
+  if (const auto *N = std::get_if<Naming>(&R.Body); N && N->IsExec)
+    release(N->Tid);
+  Visit(R);
+}
+
+void Reader::finish() {
+  deliver(UINT64_MAX);
+  while (!Waiting.empty())
+    release(Waiting.begin()->first);
+}
+
 void Reader::deliver(uint64_t UpTo) {
   auto End =
       std::stable_partition(Queue.begin(), Queue.end(),
@@ -62,7 +100,7 @@ void Reader::deliver(uint64_t UpTo) {
   OnBatch();
   for (const Held &H : make_range(Queue.begin(), End)) {
     if (std::optional<Record> R = Layouts.decode(H.Bytes))
-      Visit(*R);
+      visit(*R, H.Bytes);
     Delivered += H.Copy ? 0 : H.Bytes.size();
     countWork(H.Bytes.size());
   }

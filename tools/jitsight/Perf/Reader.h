@@ -48,7 +48,7 @@ public:
   /// Reads the next piece of what `perf record -o -` writes.
   llvm::Error readPiece(llvm::StringRef Bytes);
   /// Delivers the records that are still held back.
-  void finish() { deliver(UINT64_MAX); }
+  void finish();
 
 private:
   struct Held {
@@ -66,11 +66,17 @@ private:
   llvm::Error readRecord(llvm::StringRef Bytes, Storage Kind);
   llvm::Error decompress(llvm::StringRef Bytes);
   void deliver(uint64_t UpTo);
+  void visit(const Record &R, llvm::StringRef Bytes);
+  /// Delivers the samples of a thread that wait for a chain, with that of \p
+  /// Late.
+  void release(uint32_t Tid, const DeferredChain &Late = {});
   void countWork(uint64_t Size);
 
   Visitor Visit;
   Decoder Layouts;
   std::vector<Held> Queue;
+  /// By thread, the cookie and the samples whose chain is yet to come.
+  std::map<uint32_t, std::pair<uint64_t, std::vector<std::string>>> Waiting;
   /// The latest time so far, and at the end of the last round.
   uint64_t Latest = 0, LatestOfLastRound = 0;
   uint64_t Delivered = 0, Work = 0;

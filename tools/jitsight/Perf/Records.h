@@ -51,9 +51,19 @@ struct Sample {
   uint32_t Pid = 0, Tid = 0;
   uint64_t IP = 0, Period = 0;
   bool IsInKernel = false;
-  Words Chain;     ///< The user's part of the kernel's call chain.
+  Words Chain; ///< The user's part of the kernel's call chain.
+  /// If not 0, the chain comes in the DeferredChain that has this cookie.
+  uint64_t Cookie = 0;
   Words Registers; ///< One for each bit of the event's mask, or none.
   llvm::StringRef Stack;
+};
+
+/// The user's part of a chain, which the kernel took on its way back there.
+/// Only the reader sees it.
+struct DeferredChain {
+  uint32_t Tid = 0;
+  uint64_t Cookie = 0;
+  Words Chain;
 };
 
 struct Mapping {
@@ -83,12 +93,16 @@ struct Exit {
 
 struct Loss {
   uint64_t Count = 0;
+  /// It counts samples alone, and may repeat what other records have counted.
+  bool IsOfSamples = false;
 };
 
 struct Record {
   uint64_t Time = 0;
   /// Empty for the kinds that do not matter here.
-  std::variant<std::monostate, Sample, Mapping, Naming, Fork, Exit, Loss> Body;
+  std::variant<std::monostate, Sample, Mapping, Naming, Fork, Exit, Loss,
+               DeferredChain>
+      Body;
 };
 
 } // namespace perf

@@ -119,8 +119,10 @@ Expected<Profile> applyFilter(Profile P, const Filter &F) {
     return IsOutside(S.Thread, S.Time);
   });
   for (Profile::Object &O : P.Objects)
-    if (IsOutside(O.Linker, O.Time))
+    if (IsOutside(O.Linker, O.Time)) {
+      O.HadCodegenTime = O.CodegenTime != 0;
       O.CodegenTime = O.LinkTime = 0;
+    }
   P.sumSamples();
   keepStacks(P, [](const Profile::Stack &S) { return S.Count != 0; });
   return P;

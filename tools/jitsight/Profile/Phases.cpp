@@ -103,7 +103,7 @@ const Marker *findMarker(const Profile::Function &F) {
       Hook{"", Phase::JITSight, Marker::UntilLLVM};
   if (F.IsJIT)
     return &JIT;
-  StringRef File = F.ObjectName, Name = F.Name;
+  StringRef File = F.Object, Name = F.Name;
   if (File.starts_with("jitsight-plugin."))
     return &Hook;
   if ((File.starts_with("jitsight-") || File.starts_with("libjitsight")) &&
@@ -119,8 +119,7 @@ const Marker *findMarker(const Profile::Function &F) {
 }
 
 bool isLLVM(const Profile::Function &F) {
-  return StringRef(F.Name).starts_with("llvm::") ||
-         StringRef(F.ObjectName).starts_with("libLLVM");
+  return F.Name.starts_with("llvm::") || F.Object.starts_with("libLLVM");
 }
 
 Phase phaseBelow(Phase Caller, const Marker *Callee) {
@@ -143,8 +142,8 @@ public:
       : P(P) {
     BitVector HasCode(P.Objects.size());
     for (const Profile::Function &F : P.Functions)
-      if (F.Object != Profile::None && !F.IsStub)
-        HasCode.set(F.Object);
+      if (F.Owner != Profile::None && !F.IsStub)
+        HasCode.set(F.Owner);
     for (unsigned I : HasCode.set_bits()) {
       const Profile::Object &O = P.Objects[I];
       if (O.Linker == Profile::None)

@@ -10,14 +10,22 @@ using namespace llvm;
 
 namespace jitsight::tool {
 
-StringRef Profile::Function::group() const {
-  if (!Tier.empty())
-    return Tier;
-  return IsJIT ? "[jit]" : "[native]";
+void Profile::addWarning(const Twine &Text) {
+  if (std::string Clean = printable(Text.str()); !is_contained(Warnings, Clean))
+    Warnings.push_back(std::move(Clean));
 }
 
-std::string Profile::Function::labelledName() const {
-  return Label.empty() ? Name : Name + " [" + Label + "]";
+StringRef Profile::save(const Twine &Text) const {
+  return Strings->insert(printable(Text.str())).first->getKey();
+}
+
+Profile::Index Profile::addFunction(const FunctionEntry &Info) {
+  FunctionEntry &F = Functions.emplace_back();
+  F = Info;
+  F.Symbol = F.JITDylib = "";
+  for (StringRef *Text : {&F.Name, &F.Tier, &F.Label, &F.Object})
+    *Text = save(*Text);
+  return Functions.size() - 1;
 }
 
 StringRef Profile::cutName(Cut Cause) {
@@ -36,6 +44,10 @@ StringRef Profile::cutName(Cut Cause) {
     return "[cut: no frame pointer]";
   case Cut::AbsentPage:
     return "[cut: stack page not in memory]";
+  case Cut::OtherStack:
+    return "[cut: on another stack]";
+  case Cut::NoMapping:
+    return "[cut: no mapping]";
   }
   llvm_unreachable("unknown cause");
 }
@@ -55,7 +67,7 @@ std::vector<Profile::Index> Profile::firstAlike() const {
   std::vector<Index> Result;
   Result.reserve(Functions.size());
   for (const Function &F : Functions) {
-    Key K(F.Size, F.IsJIT, F.Name, F.Tier, F.Label, F.ObjectName);
+    Key K(F.Size, F.IsJIT, F.Name, F.Tier, F.Label, F.Object);
     Result.push_back(First.try_emplace(K, Result.size()).first->second);
   }
   return Result;

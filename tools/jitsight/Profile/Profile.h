@@ -7,13 +7,15 @@
 #ifndef JITSIGHT_TOOLS_JITSIGHT_PROFILE_PROFILE_H
 #define JITSIGHT_TOOLS_JITSIGHT_PROFILE_PROFILE_H
 
+#include "Code/Function.h"
 #include "Code/SourcePlace.h"
 #include "Unwind/Cut.h"
 
 #include "llvm/ADT/SmallVector.h"
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -37,6 +39,7 @@ struct Profile {
     int64_t Time = 0;    ///< When its link ended.
     /// As in CompileTimes.
     uint64_t CodegenTime = 0, LinkTime = 0;
+    bool HadCodegenTime = false; ///< A filter has taken it away.
   };
 
   /// The places of the code from Offset up to the next span, outermost first.
@@ -46,13 +49,8 @@ struct Profile {
   };
 
   /// Code that was linked twice is two functions: see firstAlike().
-  struct Function {
-    std::string Name, Tier, Label;
-    std::string ObjectName; ///< For native code, its library or program.
-    uint64_t Size = 0;      ///< 0 for native code, and if it is not known.
-    bool IsJIT = false, IsStub = false;
-    Index Object = None; ///< None unless a manifest lists it.
-    uint64_t Address = 0;
+  struct Function : FunctionEntry {
+    Index Owner = None;   ///< Into Objects. None unless the process listed it.
     uint16_t Machine = 0; ///< ELF's number.
 
     /// Where it is known, a JIT function that is on a stack has its machine
@@ -60,13 +58,6 @@ struct Profile {
     std::string Code;
     std::vector<Span> Spans;
     std::map<uint64_t, std::string> NameAt;
-
-    /// The tier, or what stands for the lack of one.
-    llvm::StringRef group() const;
-    /// "<name> [<label>]", or the name alone.
-    std::string labelledName() const;
-    /// What it adds to the statistics' code bytes.
-    uint64_t codeBytes() const { return IsStub ? 0 : Size; }
   };
 
   /// An instruction in inlined code is one frame for each step of its chain.
@@ -103,6 +94,12 @@ struct Profile {
   std::string CommandLine, Event;
   uint64_t SampleCount = 0;
   uint32_t StackBytes = 0; ///< How much of the stack each sample copied.
+  uint64_t Date = 0;       ///< Of its start, in nanoseconds since 1970, or 0.
+  bool AskedForIR = false;
+  /// What the recording lacks. Views show them through warningsOf().
+  std::vector<std::string> Warnings;
+  /// The flags of the filter that left these samples, if any. It is not stored.
+  std::string Selection;
   std::vector<Thread> Threads;
   std::vector<Object> Objects;
   /// Includes the JIT functions that no sample hit.
@@ -119,8 +116,21 @@ struct Profile {
   /// The text of the files that places name, in UTF-8, where it was at hand.
   std::map<std::string, std::string> Sources;
 
+  /// Takes a sentence with the cause and the remedy, and keeps it once.
+  void addWarning(const llvm::Twine &Text);
+  /// Keeps what views show of \p Info, with strings of the profile's own.
+  Index addFunction(const FunctionEntry &Info);
+  /// Returns \p Text, printable, for as long as any copy of the profile lives.
+  llvm::StringRef save(const llvm::Twine &Text) const;
+
   /// Whether weights are nanoseconds. If not, they are counts of Event.
   bool isTimed() const { return Event == "cpu-clock" || Event == "task-clock"; }
+
+  /// Whether JITSight saw LLVM generate \p F, and so could add to its module.
+  bool wasGeneratedInSight(const Function &F) const {
+    return F.Owner != None &&
+           (Objects[F.Owner].CodegenTime || Objects[F.Owner].HadCodegenTime);
+  }
 
   /// The frames of \p S, outermost first. There is at least one.
   llvm::SmallVector<Index, 64> framesOf(const Stack &S) const;
@@ -134,6 +144,10 @@ struct Profile {
 
   /// Sets SampleCount, and the weights and counts of Stacks, from Samples.
   void sumSamples();
+
+private:
+  std::shared_ptr<llvm::StringSet<>> Strings =
+      std::make_shared<llvm::StringSet<>>();
 };
 
 } // namespace jitsight::tool

@@ -94,13 +94,12 @@ void Measurement::addCode(InputCode &File) {
     CodeObject Counted;
     Counted.Sizes = Object->Sizes;
     for (const CodeIndex::Function *F : Functions) {
-      Counted.Functions.push_back(
-          {F->Symbol, F->Name, F->Address, F->Size, F->IsStub});
+      Counted.Functions.push_back({F->Symbol, F->Name, F->Address,
+                                   static_cast<uint32_t>(F->Size), F->IsStub});
+      FunctionRow Row = *F;
+      Row.Object = Name;
       if (!F->IsStub)
-        addRow({F->Name, F->Symbol, Object->Tier, Object->Label, Name,
-                Object->JITDylib, F->Address, F->Size, /*Live=*/true,
-                /*Instructions=*/std::nullopt},
-               {Decoder, &File, F});
+        addRow(Row, {Decoder, &File, F});
     }
     addTotals(Counted.totals(), Object->Tier, Name, Object->JITDylib);
   }

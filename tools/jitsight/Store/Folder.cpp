@@ -3,7 +3,6 @@
 #include "Store/Folder.h"
 #include "Analysis/Analysis.h"
 #include "Perf/Reader.h"
-#include "Profile/CutWarning.h"
 #include "Store/ProfileFile.h"
 #include "Support/JSON.h"
 #include "Support/Messages.h"
@@ -332,7 +331,8 @@ static bool isPerfData(StringRef Path) {
   return Start && perf::looksLikePerfData((*Start)->getBuffer());
 }
 
-static Expected<Profile> load(const std::string &Path) {
+Expected<Profile> loadRecording(StringRef Given, StringRef Event) {
+  std::string Path = Given.str();
   if (std::error_code EC = fs::access(Path, fs::AccessMode::Exist))
     return fail(Path, EC.message() +
                           ". Make a recording with 'jitsight record "
@@ -340,7 +340,7 @@ static Expected<Profile> load(const std::string &Path) {
   // `perf record --threads` makes a folder.
   if (std::string Data = fs::is_directory(Path) ? Path + "/data" : Path;
       isPerfData(Data)) {
-    Expected<Analysed> A = analyseFile(Data);
+    Expected<Analysed> A = analyseFile(Data, Event);
     if (!A)
       return A.takeError();
     return std::move(A->P);
@@ -358,18 +358,14 @@ static Expected<Profile> load(const std::string &Path) {
     return readProfileIn(Path);
   if (std::string Earlier = Path + EarlierFolder.str();
       fs::exists(Earlier + ProfileFile)) {
-    warn("the latest recording was not finished, so this is the one before");
-    return readProfileIn(Earlier);
+    Expected<Profile> P = readProfileIn(Earlier);
+    if (P)
+      P->addWarning(
+          "the latest recording was not finished, so this is the one before");
+    return P;
   }
   return fs::exists(Path + DataFile) ? finishRecording(Path)
                                      : readProfileIn(Path);
-}
-
-Expected<Profile> loadRecording(StringRef Path) {
-  Expected<Profile> P = load(Path.str());
-  if (P)
-    warnOfCutStacks(*P);
-  return P;
 }
 
 } // namespace jitsight::tool

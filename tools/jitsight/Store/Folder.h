@@ -61,8 +61,9 @@ private:
 };
 
 /// \p Path is a recording, which is finished now if need be, or a perf.data.
-/// Warns if many stacks are cut.
-llvm::Expected<Profile> loadRecording(llvm::StringRef Path);
+/// \p Event is for analyseFile().
+llvm::Expected<Profile> loadRecording(llvm::StringRef Path,
+                                      llvm::StringRef Event = "");
 
 } // namespace jitsight::tool
 

@@ -39,8 +39,8 @@ struct Base64 {
 };
 template <typename V> void columns(Profile::Function &F, V &&Visit) {
   Base64 Code{F.Code};
-  Visit(F.Name, F.Tier, F.Label, F.ObjectName, F.Size, F.IsJIT, F.IsStub,
-        F.Object, F.Address, F.Machine, Code, F.Spans, F.NameAt);
+  Visit(F.Name, F.Tier, F.Label, F.Object, F.Size, F.IsJIT, F.IsStub, F.Owner,
+        F.Address, F.Machine, Code, F.Spans, F.NameAt);
 }
 template <typename V> void columns(Profile::Frame &F, V &&Visit) {
   Visit(F.Owner, F.Offset, F.Where);
@@ -75,7 +75,8 @@ struct CellWriter {
   template <typename T> void write(const T &Number) { J.value(Number); }
   void write(uint32_t N) { J.value(N == Profile::None ? -1 : int64_t(N)); }
   void write(Profile::Cut Cause) { J.value(static_cast<int>(Cause)); }
-  void write(const std::string &Text) { J.value(StringRef(Text)); }
+  void write(StringRef Text) { J.value(Text); }
+  void write(const std::string &Text) { write(StringRef(Text)); }
   void write(const Base64 &B) { J.value(encodeBase64(B.Bytes)); }
   void write(const SmallVector<Profile::Index, 2> &Chain) {
     J.value(json::Array(Chain));
@@ -97,35 +98,35 @@ struct CellWriter {
 /// Takes cells off the front of an array.
 class CellReader {
 public:
-  /// Calls \p ReadRow until \p V is used up.
-  static bool readRows(const json::Value &V,
-                       function_ref<void(CellReader &)> ReadRow) {
-    const json::Array *Cells = V.getAsArray();
-    if (!Cells)
-      return false;
-    CellReader R(*Cells);
-    while (R.IsGood && R.Next < Cells->size())
-      ReadRow(R);
-    return R.IsGood;
-  }
+  /// Strings are saved in \p P.
+  explicit CellReader(const Profile &P) : P(P) {}
 
   template <typename... Ts> void operator()(Ts &...Out) {
     IsGood = IsGood && (take(Out) && ...);
   }
 
-  template <typename T>
-  static bool read(const json::Value &V, std::vector<T> &Rows) {
+  template <typename T> bool read(const json::Value &V, std::vector<T> &Rows) {
     Rows.clear();
     return readRows(V, [&](CellReader &R) { columns(Rows.emplace_back(), R); });
   }
 
 private:
-  explicit CellReader(const json::Array &Cells) : Cells(Cells) {}
+  /// Calls \p ReadRow until \p V is used up.
+  bool readRows(const json::Value &V,
+                function_ref<void(CellReader &)> ReadRow) {
+    CellReader R(P);
+    R.Cells = V.getAsArray();
+    if (!R.Cells)
+      return false;
+    while (R.IsGood && R.Next < R.Cells->size())
+      ReadRow(R);
+    return R.IsGood;
+  }
 
   template <typename T> bool take(T &Out) {
-    if (Next == Cells.size())
+    if (Next == Cells->size())
       return false;
-    return read(Cells[Next++], Out);
+    return read((*Cells)[Next++], Out);
   }
 
   template <typename From, typename To>
@@ -133,6 +134,7 @@ private:
     Out = static_cast<To>(Value.value_or(From()));
     return Value && static_cast<From>(Out) == *Value;
   }
+
   template <typename T> static bool read(const json::Value &V, T &Number) {
     return assign(V.getAsInteger(), Number);
   }
@@ -150,6 +152,10 @@ private:
     Text = printable(V.getAsString().value_or(""));
     return V.getAsString().has_value();
   }
+  bool read(const json::Value &V, StringRef &Text) {
+    Text = P.save(V.getAsString().value_or(""));
+    return V.getAsString().has_value();
+  }
   static bool read(const json::Value &V, Base64 &B) {
     std::vector<char> Bytes;
     if (!V.getAsString() || errorToBool(decodeBase64(*V.getAsString(), Bytes)))
@@ -157,12 +163,10 @@ private:
     B.Bytes.assign(Bytes.begin(), Bytes.end());
     return true;
   }
-  static bool read(const json::Value &V,
-                   SmallVector<Profile::Index, 2> &Chain) {
+  bool read(const json::Value &V, SmallVector<Profile::Index, 2> &Chain) {
     return readRows(V, [&](CellReader &R) { R(Chain.emplace_back()); });
   }
-  static bool read(const json::Value &V,
-                   std::map<uint64_t, std::string> &Names) {
+  bool read(const json::Value &V, std::map<uint64_t, std::string> &Names) {
     return readRows(V, [&](CellReader &R) {
       uint64_t Address = 0;
       R(Address);
@@ -170,7 +174,8 @@ private:
     });
   }
 
-  const json::Array &Cells;
+  const Profile &P;
+  const json::Array *Cells = nullptr;
   size_t Next = 0;
   bool IsGood = true;
 };
@@ -184,6 +189,9 @@ void writeProfile(const Profile &P, raw_ostream &OS) {
     J.attribute("command", P.CommandLine);
     J.attribute("event", P.Event);
     J.attribute("stack_bytes", P.StackBytes);
+    J.attribute("date", P.Date);
+    J.attribute("ir", P.AskedForIR);
+    J.attribute("warnings", P.Warnings);
     tables(P, [&](StringRef Key, const auto &Rows) {
       J.attributeBegin(Key);
       CellWriter{J}.write(Rows);
@@ -205,7 +213,7 @@ static bool indicesAreInRange(const Profile &P) {
   for (const Profile::Object &O : P.Objects)
     CheckOptional(O.Linker, P.Threads.size());
   for (const Profile::Function &F : P.Functions) {
-    CheckOptional(F.Object, P.Objects.size());
+    CheckOptional(F.Owner, P.Objects.size());
     for (const Profile::Span &S : F.Spans)
       for (Profile::Index Where : S.Chain)
         Check(Where, P.Places.size());
@@ -240,10 +248,16 @@ Expected<Profile> readProfile(const json::Value &V) {
   P.CommandLine = printable(Root->getString("command").value_or(""));
   P.Event = printable(Root->getString("event").value_or(""));
   P.StackBytes = Root->getInteger("stack_bytes").value_or(0);
+  P.Date = Root->getInteger("date").value_or(0);
+  P.AskedForIR = Root->getBoolean("ir").value_or(false);
+  if (const json::Array *Warnings = Root->getArray("warnings"))
+    for (const json::Value &Each : *Warnings)
+      if (std::optional<StringRef> Text = Each.getAsString())
+        P.addWarning(*Text);
   StringRef Bad;
   tables(P, [&](StringRef Key, auto &Rows) {
     const json::Value *Table = Root->get(Key);
-    if (!Table || !CellReader::read(*Table, Rows))
+    if (!Table || !CellReader(P).read(*Table, Rows))
       Bad = Key;
   });
   if (!Bad.empty())

@@ -14,7 +14,7 @@ namespace jitsight::tool {
 
 namespace {
 
-struct OldFunction : Profile::Function {};
+struct OldFunction : FunctionEntry {};
 
 struct OldFrame : SourcePlace {
   uint64_t Owner = 0;
@@ -32,10 +32,21 @@ bool mapText(json::ObjectMapper &O, StringLiteral Key, std::string &Text) {
   return true;
 }
 
+/// Leaves \p Text pointing into \p V.
+bool mapView(const json::Value &V, StringLiteral Key, StringRef &Text,
+             json::Path Path) {
+  std::optional<StringRef> Found = V.getAsObject()->getString(Key);
+  if (!Found)
+    Path.field(Key).report("expected string");
+  Text = Found.value_or("");
+  return Found.has_value();
+}
+
 bool fromJSON(const json::Value &V, OldFunction &F, json::Path Path) {
   json::ObjectMapper O(V, Path);
-  return O && mapText(O, "name", F.Name) && mapText(O, "tier", F.Tier) &&
-         mapText(O, "object", F.ObjectName) && O.map("size", F.Size) &&
+  return O && mapView(V, "name", F.Name, Path) &&
+         mapView(V, "tier", F.Tier, Path) &&
+         mapView(V, "object", F.Object, Path) && O.map("size", F.Size) &&
          O.map("jit", F.IsJIT);
 }
 
@@ -65,7 +76,8 @@ Expected<Profile> readProfileVersion1(const json::Value &V) {
       !O.map("stacks", Stacks))
     return Root.getError();
 
-  P.Functions.assign(Functions.begin(), Functions.end());
+  for (const OldFunction &F : Functions)
+    P.addFunction(F);
   ProfileBuilder Builder(P);
   for (const OldFrame &F : Frames) {
     if (F.Owner >= Functions.size())

@@ -16,7 +16,9 @@ enum class StackCut : uint8_t {
   Depth,          ///< The kernel followed no more frame pointers.
   NoFramePointer, ///< Only frame pointers were recorded, and code had none.
   AbsentPage,     ///< The kernel's copy ended at a page that was not in memory.
-  Last = AbsentPage,
+  OtherStack,     ///< A signal handler ran on a stack of its own.
+  NoMapping,      ///< The sample is at an address of which nothing is known.
+  Last = NoMapping,
 };
 
 } // namespace jitsight::tool

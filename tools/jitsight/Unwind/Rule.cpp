@@ -145,6 +145,25 @@ Rule Rule::withFramePointer(const Architecture &Arch) {
   return R;
 }
 
+const Rule &Rule::ofArmSignalFrame() {
+  static const Rule Frame = [] {
+    // The kernel's rt_sigframe has a siginfo_t and a ucontext_t, whose machine
+    // context has a fault address, and then x0 to x30, sp and pc.
+    constexpr uint64_t First = 128 + 176 + 8;
+    auto Load = [&](uint64_t Slot) -> std::vector<Operation> {
+      return {{dwarf::DW_OP_bregx, Arm.SP, First + 8 * Slot},
+              {dwarf::DW_OP_deref, 0, 0}};
+    };
+    Rule R;
+    R.IsSignalFrame = true;
+    R.Expressions = {{CFA, Load(Arm.SP)}, {PC, Load(Arm.PerfPC)}};
+    for (uint8_t Register : ArmSaved)
+      R.Expressions.push_back({Register, Load(Register)});
+    return R;
+  }();
+  return Frame;
+}
+
 bool Rule::saves(uint8_t Register) const {
   auto IsIt = [&](const auto &Each) { return Each.Register == Register; };
   return any_of(Slots, IsIt) || any_of(Expressions, IsIt);
@@ -178,10 +197,14 @@ Rule::Outcome Rule::apply(const Architecture &Arch, FrameState &State) const {
     if (Address >= OldSP || S.Register == Arch.ReturnAddress)
       State.set(S.Register, E.read(Address));
   }
+  std::optional<uint64_t> Return;
   for (auto [C, Result] : zip(Rest, Results))
-    State.set(C.Register, Result);
-
-  std::optional<uint64_t> Return = State.get(Arch.ReturnAddress);
+    if (C.Register == PC)
+      Return = Result;
+    else
+      State.set(C.Register, Result);
+  if (!saves(PC))
+    Return = State.get(Arch.ReturnAddress);
   if (!Return)
     return Failure();
   State.PC = *Return & Arch.AddressMask;

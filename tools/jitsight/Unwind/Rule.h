@@ -63,10 +63,11 @@ struct Rule {
   };
   /// For the few that need a DWARF expression.
   struct Computed {
-    uint8_t Register; ///< Or CFA.
+    uint8_t Register; ///< Or CFA, or PC.
     std::vector<Operation> Expression;
   };
-  static constexpr uint8_t CFA = UINT8_MAX;
+  /// The caller resumes at PC, if it is given, and not at the return address.
+  static constexpr uint8_t CFA = UINT8_MAX, PC = CFA - 1;
 
   uint8_t CFARegister = 0;
   bool IsOutermost = false, IsSignalFrame = false;
@@ -78,6 +79,9 @@ struct Rule {
   static Rule atEntry(const Architecture &Arch);
   /// For a function that has pushed a frame record, and points at it.
   static Rule withFramePointer(const Architecture &Arch);
+
+  /// For the return from a signal handler on AArch64, which has no table.
+  static const Rule &ofArmSignalFrame();
 
   bool saves(uint8_t Register) const;
 

@@ -47,11 +47,36 @@ CallInstruction callEnding(const Architecture &Arch, StringRef Code) {
   return {};
 }
 
+/// The rule of the last of \p Sites, or null.
+const Rule *lastRule(const Architecture &Arch, ArrayRef<const Site *> Sites) {
+  // The vDSO calls nothing outside itself, but a handler returns to it.
+  const Site &Last = *Sites.back();
+  if (Arch.Machine == ELF::EM_AARCH64 && Last.IsVDSO && Sites.size() > 1)
+    if (const Site *Callee = Sites.end()[-2]; Callee && !Callee->IsVDSO)
+      return &Rule::ofArmSignalFrame();
+  return Last.How ? &*Last.How : nullptr;
+}
+
+/// Whether a function can return to just after \p Caller.
+bool canReturnTo(const Architecture &Arch, const Site &Caller) {
+  return (Caller.How &&
+          (Caller.How->IsSignalFrame || Caller.How->IsOutermost)) ||
+         (Arch.Machine == ELF::EM_AARCH64 && Caller.IsVDSO) ||
+         callEnding(Arch, Caller.CodeUpTo).IsPossible;
+}
+
+/// The kernel shortens the copy until the whole sample fits into a record.
+bool isCopyFull(const perf::Sample &S) {
+  constexpr uint32_t MaxOtherFields = 2048;
+  return S.Stack.size() >=
+         std::min(S.Of->StackBytes, MaxStackBytes - MaxOtherFields);
+}
+
 /// Unwinds perf's copy of the stack.
 class StackWalk {
 public:
   StackWalk(const Architecture &Arch, const perf::Sample &S, SiteFinder Find)
-      : Arch(Arch), Find(Find), IsCopyFull(S.Stack.size() >= S.Of->StackBytes) {
+      : Arch(Arch), Find(Find), IsCopyFull(isCopyFull(S)) {
     for (auto [Register, Number] : enumerate(Arch.PerfNumbers))
       State.set(Register, sampledRegister(S, Number));
     State.Stack = S.Stack;
@@ -62,16 +87,22 @@ public:
     // Only a signal frame need not move up, and each takes some room.
     for (size_t Left = State.Stack.size() / 8 + 2; Left; --Left) {
       const Site &Callee = *Sites.back();
-      if (Callee.How && Callee.How->IsOutermost)
+      const Rule *How = lastRule(Arch, Sites);
+      if (How && How->IsOutermost)
         return StackCut::No;
+      bool IsSignal = How && How->IsSignalFrame;
+      uint64_t OldSP = State.Values[Arch.SP];
       Why = Callee.IsFileMissing ? StackCut::NoFile : StackCut::NoRule;
-      IsGuessing |= !Callee.How || Callee.IsDerived;
-      const Site *Caller =
-          Callee.How ? step(*Callee.How, State) : guess(Callee);
+      IsGuessing |= !IsSignal && (!How || Callee.IsDerived);
+      const Site *Caller = How ? step(*How, State) : guess(Callee);
       if (!Caller)
         return Why;
-      IsInterrupted = Callee.How && Callee.How->IsSignalFrame;
+      IsInterrupted = IsSignal;
       Sites.push_back(Caller);
+      // On one stack, only the saved registers lie between the two.
+      constexpr uint64_t MaxSignalFrame = 16 << 10;
+      if (IsSignal && State.Values[Arch.SP] - OldSP > MaxSignalFrame)
+        return StackCut::OtherStack;
     }
     return StackCut::NoRule;
   }
@@ -93,9 +124,8 @@ private:
     if (Frame.PC == 0 && !IsGuessing)
       Why = StackCut::No;
     const Site *Caller = Find(Frame.PC - 1);
-    if (!Caller || !IsGuessing || (Caller->How && Caller->How->IsSignalFrame))
-      return Caller;
-    return callEnding(Arch, Caller->CodeUpTo).IsPossible ? Caller : nullptr;
+    return Caller && IsGuessing && !canReturnTo(Arch, *Caller) ? nullptr
+                                                               : Caller;
   }
 
   /// Whether \p Caller calls \p Callee, if its instruction tells.
@@ -149,7 +179,7 @@ StackCut followChain(const Architecture &Arch, const perf::Sample &S,
   auto End = [&](StackCut Why) { return HasRoot ? StackCut::No : Why; };
   for (size_t Next = 1;; ++Next) {
     const Site &Callee = *Sites.back();
-    const std::optional<Rule> &How = Callee.How;
+    const Rule *How = lastRule(Arch, Sites);
     if (How && How->IsOutermost)
       return StackCut::No;
     HasRoot |= Callee.IsRoot;
@@ -157,7 +187,8 @@ StackCut followChain(const Architecture &Arch, const perf::Sample &S,
       return End(Next >= S.Of->MaxFrames ? StackCut::Depth
                                          : StackCut::NoFramePointer);
 
-    bool Skips = How && !How->saves(Arch.FP);
+    // The function that a signal interrupted has left no return address.
+    bool Skips = How && (How->IsSignalFrame || !How->saves(Arch.FP));
     bool IsOtherUse = How && !Skips && Arch.Machine == ELF::EM_X86_64 &&
                       How->CFARegister != Arch.FP;
     // Between the push of the frame pointer and its move, it is still intact.
@@ -166,7 +197,7 @@ StackCut followChain(const Architecture &Arch, const perf::Sample &S,
     else if (IsOtherUse)
       return End(StackCut::NoFramePointer);
     const Site *Caller = Find((S.Chain[Next] & Arch.AddressMask) - 1);
-    if (!Caller || !callEnding(Arch, Caller->CodeUpTo).IsPossible)
+    if (!Caller || !canReturnTo(Arch, *Caller))
       return End(StackCut::NoFramePointer);
     if (Skips)
       Sites.push_back(nullptr);
@@ -192,6 +223,17 @@ StackCut unwind(const Architecture &Arch, const perf::Sample &S,
   if (S.Of->SampleType & PERF_SAMPLE_CALLCHAIN)
     return followChain(Arch, S, Find, Sites);
   return StackCut::No;
+}
+
+void undoSkid(const Site &Exact, SmallVectorImpl<const Site *> &Sites) {
+  // The function is still running, has made a call, or has returned.
+  auto End = Sites.begin() + std::min<size_t>(Sites.size(), 3);
+  auto Same = std::find_if(Sites.begin(), End, [&](const Site *Each) {
+    return Each && Each->Function == Exact.Function;
+  });
+  if (Same != End)
+    Sites.erase(Sites.begin(), Same + 1);
+  Sites.insert(Sites.begin(), &Exact);
 }
 
 } // namespace jitsight::tool

@@ -21,7 +21,7 @@ struct Site {
   uint32_t Frame = 0;     ///< For the caller of unwind().
   bool IsDerived = false; ///< The rule is not from a table.
   bool IsStub = false;
-  bool IsFileMissing = false;
+  bool IsFileMissing = false, IsVDSO = false;
   bool IsRoot = false; ///< `main`, or the C library's start of a thread.
 };
 
@@ -37,6 +37,10 @@ std::optional<uint64_t> userAddress(const Architecture &Arch,
 /// stands for a caller that frame pointers have skipped.
 StackCut unwind(const Architecture &Arch, const perf::Sample &S,
                 SiteFinder Find, llvm::SmallVectorImpl<const Site *> &Sites);
+
+/// With a precise event, only the sample's own address is exact, and the stack
+/// is that of a few instructions later. Makes \p Exact the first of \p Sites.
+void undoSkid(const Site &Exact, llvm::SmallVectorImpl<const Site *> &Sites);
 
 } // namespace jitsight::tool
 

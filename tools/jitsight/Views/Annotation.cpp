@@ -3,19 +3,11 @@
 #include "Views/Annotation.h"
 #include "Support/Messages.h"
 
-#include "Model/Names.h"
-
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace jitsight::tool {
-
-std::string displayNameOf(const Profile::Function &F) {
-  std::string Name;
-  appendDisplayName(Name, F.Tier, F.Name, F.Label);
-  return Name;
-}
 
 class Annotator::Context : public ListingContext {
 public:
@@ -101,7 +93,7 @@ Profile::Index Annotator::standIn(Profile::Index Function) {
 
 Expected<Listing> Annotator::list(Profile::Index Function) {
   const Profile::Function &F = P.Functions[Function];
-  std::string Name = displayNameOf(F);
+  std::string Name = F.displayName();
   if (F.Code.empty())
     return fail("the recording lacks the code of '" + Name +
                 "'. Only a jitdump or an image gives it, not a perf map");
@@ -179,11 +171,41 @@ Expected<Listing> Annotator::annotate(Profile::Index Function) {
     Row->InCall += Weight;
     if (uint64_t &Best = Most[Row - L->Rows.data()]; Weight >= Best) {
       Best = Weight;
-      Row->Callee = displayNameOf(P.Functions[Callee]);
+      Row->Callee = P.Functions[Callee].displayName();
     }
   }
   markCold(*L);
   return L;
+}
+
+const Listing::Step *lineOf(const Profile &P, const Listing &L,
+                            const Listing::Row &Row) {
+  const Listing::Source &Chain = L.Sources[Row.SourceIndex];
+  for (const Listing::Step &Line : reverse(Chain))
+    if (P.Sources.count(Line.File))
+      return &Line;
+  return Chain.empty() || !Chain.back().Line ? nullptr : &Chain.back();
+}
+
+std::vector<HotLine> hottestLines(const Profile &P, const Listing &L) {
+  constexpr size_t MaxLines = 5;
+  std::map<std::pair<StringRef, uint32_t>, HotLine> ByLine;
+  for (const Listing::Row &Row : L.Rows) {
+    const Listing::Step *Line = lineOf(P, L, Row);
+    if (!Row.Samples || !Line)
+      continue;
+    HotLine &Sum = ByLine[{Line->File, Line->Line}];
+    Sum = {Line,
+           Sum.Hottest && Sum.Hottest->Self >= Row.Self ? Sum.Hottest : &Row,
+           Sum.Weight + Row.Self, Sum.Count + Row.Samples};
+  }
+  std::vector<HotLine> Ranked;
+  append_range(Ranked, make_second_range(ByLine));
+  llvm::stable_sort(Ranked, [](const HotLine &A, const HotLine &B) {
+    return A.Weight > B.Weight;
+  });
+  Ranked.resize(std::min(Ranked.size(), MaxLines));
+  return Ranked;
 }
 
 } // namespace jitsight::tool

@@ -10,9 +10,6 @@
 
 namespace jitsight::tool {
 
-/// As profilers show it, with tier and label.
-std::string displayNameOf(const Profile::Function &F);
-
 /// Lists the JIT functions of a profile, which must outlive it.
 class Annotator {
 public:
@@ -45,6 +42,20 @@ private:
   std::map<uint16_t, Disassembler> Decoders;
   KeptSources Texts{P.Sources};
 };
+
+/// The line that \p Row counts for, as in `report --by line`: the innermost
+/// whose source is at hand, or else the innermost. Null if there is none.
+const Listing::Step *lineOf(const Profile &P, const Listing &L,
+                            const Listing::Row &Row);
+
+struct HotLine {
+  const Listing::Step *Line = nullptr;
+  const Listing::Row *Hottest = nullptr; ///< Of its instructions.
+  uint64_t Weight = 0, Count = 0;
+};
+
+/// The first few. Scheduling and unrolling scatter the instructions of a line.
+std::vector<HotLine> hottestLines(const Profile &P, const Listing &L);
 
 /// Prints what annotate() gave. Unless \p ShowCold, a cold stretch is one line.
 void printAnnotation(const Profile &P, const Listing &L, bool ShowCold,

@@ -134,27 +134,11 @@ private:
     Shown = &None;
   }
 
-  /// Scheduling and unrolling scatter the instructions of a line.
   void printHottestLines() {
-    constexpr size_t MaxLines = 5;
-    struct Sum {
-      const Listing::Step *Line = nullptr;
-      uint64_t Weight = 0, Count = 0;
-    };
-    std::map<std::pair<StringRef, uint32_t>, Sum> ByLine;
-    for (const Listing::Row &Row : L.Rows) {
-      const Listing::Step *Line = lineOf(Row);
-      if (!Row.Samples || !Line)
-        continue;
-      Sum &S = ByLine[{Line->File, Line->Line}];
-      S = {Line, S.Weight + Row.Self, S.Count + Row.Samples};
-    }
-    auto Ranked = to_vector(make_second_range(ByLine));
-    llvm::stable_sort(
-        Ranked, [](const Sum &A, const Sum &B) { return A.Weight > B.Weight; });
+    std::vector<HotLine> Ranked = hottestLines(P, L);
     if (!Ranked.empty())
       OS << "\nHottest lines:\n";
-    for (const Sum &S : ArrayRef(Ranked).take_front(MaxLines))
+    for (const HotLine &S : Ranked)
       printLine(*S.Line, S.Weight, S.Count);
   }
 
@@ -169,23 +153,14 @@ private:
     if (Hottest == L.Rows.begin() || Hottest->Self <= Self / 4 ||
         Hottest->Loop.IsHead || any_of(L.Rows, LeadsThere))
       return;
-    const Listing::Step *Before = lineOf(Hottest[-1]), *Own = lineOf(*Hottest);
+    const Listing::Step *Before = lineOf(P, L, Hottest[-1]),
+                        *Own = lineOf(P, L, *Hottest);
     if (!Before ||
         (Own && Own->Line == Before->Line && Own->File == Before->File))
       return;
     OS << "Samples often fall just after their cause. The hottest instruction "
           "follows:\n";
     printLine(*Before, 0, 0);
-  }
-
-  /// As in `report --by line`: the innermost whose source is at hand, or else
-  /// the innermost. Null if there is none.
-  const Listing::Step *lineOf(const Listing::Row &Row) const {
-    const Listing::Source &Chain = L.Sources[Row.SourceIndex];
-    for (const Listing::Step &Line : reverse(Chain))
-      if (P.Sources.count(Line.File))
-        return &Line;
-    return Chain.empty() || !Chain.back().Line ? nullptr : &Chain.back();
   }
 
   void printLine(const Listing::Step &Line, uint64_t Weight, uint64_t Count) {

@@ -27,7 +27,7 @@ static std::vector<Identity> identifyFunctions(const Profile &P) {
   // Two builds of a host often have different file names, so the file counts
   // only for code that has no other name.
   for (const Profile::Function &F : P.Functions)
-    Items.push_back({F.Name, F.group(), isNameless(F) ? F.ObjectName : F.Label,
+    Items.push_back({F.Name, F.group(), isNameless(F) ? F.Object : F.Label,
                      /*IsExact=*/!F.IsJIT, F.Size});
   return Items;
 }
@@ -42,7 +42,7 @@ static Table makeJoinedTable(Profile P, Grouping By) {
   for (Profile::Function &F : P.Functions) {
     F.Size = 0;
     if (!isNameless(F))
-      F.ObjectName.clear();
+      F.Object = "";
   }
   return makeTable(P, By);
 }
@@ -83,7 +83,7 @@ static void addRow(Table::Row &&Part, std::optional<Table::Row> &Sum) {
 }
 
 StringRef Comparison::Row::oldName() const {
-  return Old && New && Old->Name != New->Name ? StringRef(Old->Name) : "";
+  return Old && New && Old->Name != New->Name ? Old->Name : "";
 }
 
 int64_t Comparison::Row::change(Measure Of) const {

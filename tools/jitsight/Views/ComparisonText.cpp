@@ -1,6 +1,7 @@
 //===- ComparisonText.cpp - A comparison on a terminal --------------------===//
 
 #include "Code/SourceText.h"
+#include "Profile/Warnings.h"
 #include "Views/Comparison.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -34,7 +35,7 @@ public:
     std::string Name = Latest.Text;
     if (C.By != Grouping::Tier && Latest.IsJIT && !Latest.Tier.empty() &&
         Latest.Tier != "[jit]")
-      Name.insert(0, Latest.Tier + ": ");
+      Name.insert(0, Latest.Tier.str() + ": ");
     if (!R.oldName().empty())
       Name += ("  (was " + R.oldName() + ")").str();
     printWeights(R.Old ? (*R.Old).*C.Key : 0, R.New ? (*R.New).*C.Key : 0,
@@ -99,7 +100,9 @@ private:
 void printComparison(const Profile &Old, const Profile &New,
                      const Comparison &C, unsigned Top, raw_ostream &OS) {
   OS << Old.SampleCount << " old and " << New.SampleCount << " new samples of "
-     << New.Event << (New.isTimed() ? ", in ms" : "") << "\n\n";
+     << New.Event << (New.isTimed() ? ", in ms" : "") << '\n';
+  printSelection(New, OS);
+  OS << '\n';
   ComparisonPrinter Printer(C, New.isTimed(), OS);
   Printer.printTitles();
   ArrayRef<Comparison::Row> Shown =

@@ -8,7 +8,6 @@
 #include "llvm/Support/Path.h"
 
 #include <map>
-#include <set>
 
 using namespace llvm;
 
@@ -35,23 +34,10 @@ std::vector<std::string> describeFunctions(const Profile &P,
       continue;
     Names[I] = F.labelledName();
     bool IsClear = F.IsJIT && Namesakes[{F.group(), Names[I]}] < 2;
-    if (!IsClear && !F.ObjectName.empty())
-      Names[I] += " (" + F.ObjectName + ")";
+    if (!IsClear && !F.Object.empty())
+      Names[I] += " (" + F.Object.str() + ")";
   }
   return Names;
-}
-
-Row rowOfFunction(const Profile &P, Profile::Index Index, std::string Text) {
-  const Profile::Function &F = P.Functions[Index];
-  Row R;
-  R.Name = F.Name;
-  R.Text = std::move(Text);
-  R.Tier = F.group();
-  R.Label = F.Label;
-  R.Object = F.ObjectName;
-  R.Function = Index;
-  R.IsJIT = F.IsJIT;
-  return R;
 }
 
 /// For each place, the first that is the same line. Processes that compiled the
@@ -84,11 +70,13 @@ std::vector<size_t> groupByCode(const Profile &P, Table &T) {
     RowOfFrame.push_back(It->second);
     if (!IsNew)
       continue;
-    Row &R = T.Rows.emplace_back(rowOfFunction(P, Owner, Names[Owner]));
-    if (T.By == Grouping::Function) {
-      R.Size = P.Functions[Owner].codeBytes();
+    Row &R = T.Rows.emplace_back();
+    static_cast<FunctionEntry &>(R) = P.Functions[Owner];
+    R.Size = R.codeBytes();
+    R.Text = Names[Owner];
+    R.Function = Owner;
+    if (T.By == Grouping::Function)
       continue;
-    }
     const SourcePlace &W = P.Places[R.Place = Where];
     if (!W.Inlined.empty())
       R.Text = (Twine(W.Inlined) + ", inlined in " + R.Text).str();
@@ -100,49 +88,20 @@ std::vector<size_t> groupByCode(const Profile &P, Table &T) {
   return RowOfFrame;
 }
 
-Row rowOfPart(const Profile::Function &F, StringRef ObjectName, Grouping By) {
-  Row R;
-  R.IsJIT = F.IsJIT;
-  if (!F.IsJIT || By == Grouping::Tier) {
-    R.Name = R.Tier = F.group();
-  } else if (By == Grouping::Label) {
-    R.Label = F.Label;
-    R.Name = F.Label.empty() ? "[no label]" : F.Label;
-  } else {
-    R.Tier = F.group();
-    R.Label = F.Label;
-    R.Object = F.ObjectName;
-    R.Name = ObjectName.empty() ? "[no object]" : ObjectName;
-  }
-  R.Text = R.Name;
-  if (By == Grouping::Object && !R.Label.empty())
-    R.Text += " [" + R.Label + "]";
-  return R;
-}
-
 /// The same for tiers, labels or objects, of which those that never ran have a
 /// row too, since they took time to compile.
 std::vector<size_t> groupByPart(const Profile &P, Table &T) {
   std::vector<Profile::Index> Alike = P.firstAlike();
   std::vector<CompileCost> Costs = compileCosts(P);
-  std::vector<std::string> ObjectNames = nameObjects(P);
-  std::map<std::tuple<bool, std::string, std::string, std::string>, size_t>
-      Known;
-  std::vector<size_t> RowOfFunction;
+  Parts Groups(T.By);
+  std::vector<size_t> RowOfFunction = Groups.add(P);
+  T.Rows = std::move(Groups.Rows);
   for (auto [I, F] : enumerate(P.Functions)) {
-    bool IsListed = F.Object != Profile::None;
-    Row New =
-        rowOfPart(F, IsListed ? ObjectNames[F.Object] : F.ObjectName, T.By);
-    auto [It, IsNew] = Known.try_emplace(
-        {New.IsJIT, New.Tier, New.Label, New.Name}, T.Rows.size());
-    if (IsNew)
-      T.Rows.push_back(std::move(New));
-    RowOfFunction.push_back(It->second);
-    Row &R = T.Rows[It->second];
+    Row &R = T.Rows[RowOfFunction[I]];
     if (Alike[I] == I)
       R.Size += F.codeBytes();
-    if (F.Object != Profile::None)
-      R.Compile += std::exchange(Costs[F.Object], {}).sum();
+    if (F.Owner != Profile::None)
+      R.Compile += std::exchange(Costs[F.Owner], {}).sum();
   }
 
   std::vector<size_t> RowOfFrame;
@@ -198,7 +157,9 @@ void weighFrames(const Profile &P, ArrayRef<size_t> RowOfFrame, Table &T) {
 void weighThreads(const Profile &P, Table &T) {
   for (auto [I, Thread] : enumerate(P.Threads)) {
     Row &R = T.Rows.emplace_back();
-    R.Name = R.Text = Thread.Name;
+    R.Name = Thread.Name;
+    R.Text = Thread.Name;
+    R.IsJIT = false;
     R.Thread = I;
   }
   for (const Profile::Sample &S : P.Samples) {
@@ -212,7 +173,7 @@ void weighPhases(const Profile &P, Table &T) {
     auto Of = static_cast<Phase>(I);
     Row &R = T.Rows.emplace_back();
     R.Name = nameOf(Of);
-    R.Text = (isCodegen(Of) && Of != Phase::Codegen ? "  " : "") + R.Name;
+    R.Text = (isCodegen(Of) && Of != Phase::Codegen ? "  " : "") + R.Name.str();
     R.IsJIT = Of == Phase::JITCode;
   }
   auto RowOf = [&](Phase Of) -> Row & {
@@ -244,35 +205,12 @@ void sortRows(Table &T, RowOrder Order) {
   llvm::stable_sort(T.Rows, [&](const Row &A, const Row &B) {
     if (Rank(A) != Rank(B))
       return Rank(A) > Rank(B);
-    return std::tie(A.Text, A.Tier, B.Size) < std::tie(B.Text, B.Tier, A.Size);
+    return std::tuple(StringRef(A.Text), A.group(), B.Size) <
+           std::tuple(StringRef(B.Text), B.group(), A.Size);
   });
 }
 
 } // namespace
-
-std::vector<std::string> nameObjects(const Profile &P) {
-  std::vector<const Profile::Function *> Largest(P.Objects.size());
-  for (const Profile::Function &F : P.Functions)
-    if (F.Object != Profile::None && F.codeBytes())
-      if (auto *&Best = Largest[F.Object]; !Best || F.Size > Best->Size)
-        Best = &F;
-
-  auto KeyOf = [](const Profile::Object &O) {
-    return std::tuple<StringRef, StringRef, StringRef>(O.Name, O.Tier, O.Label);
-  };
-  std::map<decltype(KeyOf({})), std::set<StringRef>> Namesakes;
-  for (auto [O, F] : zip(P.Objects, Largest))
-    if (F)
-      Namesakes[KeyOf(O)].insert(F->Name);
-
-  std::vector<std::string> Names;
-  for (auto [O, F] : zip(P.Objects, Largest)) {
-    std::string &Name = Names.emplace_back(O.Name);
-    if (F && Namesakes[KeyOf(O)].size() > 1)
-      Name += (Name.empty() ? "(" : " (") + F->Name + ")";
-  }
-  return Names;
-}
 
 SourcePlace withoutFolder(SourcePlace Where) {
   Where.File = sys::path::filename(Where.File).str();

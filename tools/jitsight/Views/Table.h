@@ -25,22 +25,19 @@ enum class RowOrder { Usual, Self, Total, Compile };
 
 llvm::Expected<RowOrder> parseRowOrder(llvm::StringRef Text);
 
-/// Weights are in the profile's unit.
+/// Weights are in the unit of the profile, which must outlive the table.
 struct Table {
-  struct Row {
-    /// Of the function, tier, label, object, thread or phase.
-    std::string Name;
+  /// A tier, label, object, thread or phase is described as a function is, by
+  /// its name and what its code has in common. Size counts code bytes.
+  struct Row : FunctionEntry {
     /// The name, with what tells the row from others beside its tier.
     std::string Text;
-    /// As far as the row has one of each. Tier is Function::group().
-    std::string Tier, Label, Object;
     /// By function and by line, the first of the functions that are alike.
     Profile::Index Function = Profile::None;
     Profile::Index Place = 0;              ///< By line.
     Profile::Index Thread = Profile::None; ///< By thread.
-    bool IsJIT = false;
-
-    uint64_t Size = 0;
+    /// By object, the function that its name ends with, if any.
+    Profile::Index Largest = Profile::None;
     uint64_t Samples = 0, Self = 0;
     /// With callees. Where there is a compile time, JIT code's leaves out the
     /// compiling that it set off.
@@ -55,9 +52,22 @@ struct Table {
   uint64_t Whole = 0, InJIT = 0, Cut = 0;
 };
 
-/// A name for each object. Some hosts call all their modules the same, so
-/// namesakes also get the name of their largest function, where that differs.
-std::vector<std::string> nameObjects(const Profile &P);
+/// Sorts the functions of profiles into tiers, labels or objects.
+class Parts {
+public:
+  explicit Parts(Grouping By) : By(By) {}
+
+  /// Returns the row of each function. Profiles share the rows that are alike.
+  std::vector<size_t> add(const Profile &P);
+
+  std::vector<Table::Row> Rows; ///< They have no figures.
+
+private:
+  Grouping By;
+  std::map<std::tuple<bool, llvm::StringRef, llvm::StringRef, llvm::StringRef>,
+           size_t>
+      Known;
+};
 
 /// \p Where without the folder of its file. Each process keeps its IR in a
 /// folder of its own, and two builds often have two checkouts.
@@ -71,9 +81,6 @@ Table makeTable(const Profile &P, Grouping By,
 /// Prints the first \p Top rows, or all of them if \p Top is 0.
 void printTable(const Profile &P, const Table &T, unsigned Top,
                 llvm::raw_ostream &OS);
-
-/// Says on stderr how to get lines, if hot JIT code has none.
-void suggestLines(const Profile &P);
 
 /// "12.5%".
 std::string formatShare(uint64_t Weight, uint64_t Whole);

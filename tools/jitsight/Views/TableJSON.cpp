@@ -1,6 +1,7 @@
 //===- TableJSON.cpp - Tables and comparisons for programs ----------------===//
 
 #include "Views/TableJSON.h"
+#include "Profile/Warnings.h"
 
 #include "llvm/Support/JSON.h"
 
@@ -21,7 +22,7 @@ static void writeIdentity(const Profile &P, const Table::Row &R, Grouping By,
                           json::OStream &J) {
   J.attribute("name", R.Name);
   if (R.Function != Profile::None || By == Grouping::Object) {
-    J.attribute("tier", R.Tier);
+    J.attribute("tier", R.group());
     J.attribute("label", R.Label);
   }
   if (By == Grouping::Line) {
@@ -58,6 +59,7 @@ void printTableJSON(const Profile &P, const Table &T, unsigned Top,
   J.object([&] {
     writeUnit(P, J);
     writeWhole(P, T.Whole, J);
+    J.attribute("warnings", warningsOf(&P));
     J.attributeArray("rows", [&] {
       for (const Table::Row &R :
            ArrayRef(T.Rows).take_front(Top ? Top : SIZE_MAX))
@@ -93,6 +95,7 @@ void printComparisonJSON(const Profile &Old, const Profile &New,
     writeUnit(New, J);
     J.attributeObject("old", [&] { writeWhole(Old, C.OldWhole, J); });
     J.attributeObject("new", [&] { writeWhole(New, C.NewWhole, J); });
+    J.attribute("warnings", warningsOf({&Old, &New}));
     J.attributeArray("rows", [&] {
       for (const Comparison::Row &R :
            ArrayRef(C.Rows).take_front(Top ? Top : SIZE_MAX))

@@ -8,7 +8,7 @@
 namespace jitsight::tool {
 
 /// Each prints the first \p Top rows, or all of them if \p Top is 0. The keys
-/// are public: docs/page.md lists them.
+/// are public: docs/report.md lists them.
 void printTableJSON(const Profile &P, const Table &T, unsigned Top,
                     llvm::raw_ostream &OS);
 void printComparisonJSON(const Profile &Old, const Profile &New,

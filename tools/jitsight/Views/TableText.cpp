@@ -1,6 +1,7 @@
 //===- TableText.cpp - A profile's tables on a terminal -------------------===//
 
 #include "Code/SourceText.h"
+#include "Profile/Warnings.h"
 #include "Support/Messages.h"
 #include "Views/Table.h"
 
@@ -83,7 +84,7 @@ std::vector<Column> chooseColumns(const Profile &P, const Table &T) {
          7});
   if (is_contained({Grouping::Function, Grouping::Line, Grouping::Object},
                    T.By))
-    Columns.push_back({"Tier", [](const Row &R) { return R.Tier; }});
+    Columns.push_back({"Tier", [](const Row &R) { return R.group().str(); }});
 
   std::string Title = T.By == Grouping::Thread
                           ? "name"
@@ -115,14 +116,6 @@ std::vector<std::string> layOut(ArrayRef<Column> Columns,
     }
   }
   return Lines;
-}
-
-/// Inlined frames are no callers.
-bool lacksCallers(const Profile &P) {
-  return !P.Stacks.empty() && all_of(P.Nodes, [&](const Profile::Node &N) {
-    return N.Caller == Profile::None ||
-           !P.Places[P.Frames[N.Frame].Where].Inlined.empty();
-  });
 }
 
 std::string cleanWord(StringRef Text) { return Text.trim(" \t\r\n,").lower(); }
@@ -169,7 +162,9 @@ void printTable(const Profile &P, const Table &T, unsigned Top,
     OS << ", " << formatMilliseconds(T.Whole) << " ms in all";
   if (T.Cut)
     OS << ", " << formatShare(T.Cut, T.Whole) << " with a cut stack";
-  OS << "\n\n";
+  OS << '\n';
+  printSelection(P, OS);
+  OS << '\n';
 
   ArrayRef<Table::Row> Shown =
       ArrayRef(T.Rows).take_front(Top ? Top : SIZE_MAX);
@@ -185,36 +180,6 @@ void printTable(const Profile &P, const Table &T, unsigned Top,
   }
   if (Shown.size() < T.Rows.size())
     OS << "and " << T.Rows.size() - Shown.size() << " more\n";
-  if ((T.By == Grouping::Phase || hasCompileTime(T.By)) && lacksCallers(P))
-    note("this profile has no callers, by which the phases of compiling are "
-         "told, so the time to compile is too low. Record with --call-graph "
-         "dwarf");
-  else if (T.InJIT == T.Whole &&
-           any_of(T.Rows, [](const Table::Row &R) { return R.Compile; }))
-    note("the time to compile is too low: optimising is told by the samples "
-         "outside JIT code, and as with --jit-only, there are none");
-}
-
-void suggestLines(const Profile &P) {
-  std::vector<bool> HasLines(P.Functions.size());
-  for (const Profile::Frame &F : P.Frames)
-    if (P.Places[F.Where].Line)
-      HasLines[F.Owner] = true;
-
-  uint64_t InJIT = 0, WithoutLines = 0;
-  for (const Profile::Stack &S : P.Stacks) {
-    Profile::Index Owner = P.leafOf(S).Owner;
-    const Profile::Function &F = P.Functions[Owner];
-    // No setting gives lines to a stub, or to code that nobody announced.
-    if (!F.IsJIT || !F.codeBytes())
-      continue;
-    InJIT += S.Weight;
-    WithoutLines += HasLines[Owner] ? 0 : S.Weight;
-  }
-  if (WithoutLines > InJIT / 4)
-    note(formatShare(WithoutLines, InJIT) +
-         " of the time in JIT code has no source lines. Record with --ir to "
-         "see its IR in their place, or compile it with -g");
 }
 
 } // namespace jitsight::tool

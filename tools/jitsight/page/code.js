@@ -79,6 +79,7 @@ function drawFold(parent, rows, listing) {
   const time = sum(rows, row => row.self);
   const button = add(holder, "button", `Show ${plural(rows.length, "more instruction")}` +
                                        (time ? `, ${amount(time)}` : ""), "fold");
+  rows.forEach(row => row.fold = button);
   button.onclick = () => {
     byId("code").focus({preventScroll: true});
     button.remove();
@@ -92,7 +93,28 @@ function drawUnfolded(parent, rows, listing) {
     drawFold(parent, rows.slice(MAX_UNFOLDED), listing);
 }
 
-function drawListing(code, {lines, chains, instructions}, notes) {
+const showInstruction = row => row.element?.scrollIntoView({block: "center"});
+
+function drawHottestLines(hottestLines, lines, rows, listing) {
+  byId("hottest").hidden = !hottestLines.length;
+  refill(byId("lines"), group => {
+    for (const [index, weight, hottest] of hottestLines) {
+      const [file, line, , text] = lines[index];
+      const button = add(group, "button", "", "shrinking");
+      add(button, "span", percent(weight, listing.self), "number");
+      add(button, "span", `${file.split("/").at(-1)}:${line}`, "hint");
+      add(button, "span", " " + text, "spare");
+      button.title = `${amount(weight)} at ${file}:${line}\n${text}`;
+      button.onclick = () => {
+        for (let fold; !rows[hottest].element && (fold = rows[hottest].fold);)
+          fold.click();
+        showInstruction(rows[hottest]);
+      };
+    }
+  });
+}
+
+function drawListing(code, {lines, chains, instructions, hottestLines, advice}, notes) {
   chains = chains.map(chain => chain.map(i => lines[i]));
   const rows = instructions.map(
       ([offset, text, target, chain, depth, isHead, samples, self, inCall, isCold]) =>
@@ -112,7 +134,7 @@ function drawListing(code, {lines, chains, instructions}, notes) {
   add(columns, "span", "", "loops");
   add(columns, "span", "Machine code");
   if (!hasLines)
-    notes.push("This code has no lines. To see its IR here, record with --ir.");
+    notes.push("This code has no lines. " + advice + ".");
   if (notes.length)
     add(titles, "p", notes.join(" "), "note");
 
@@ -122,9 +144,8 @@ function drawListing(code, {lines, chains, instructions}, notes) {
   warm.forEach((row, i) => row.isCold = Math.abs(i - at) >= MAX_UNFOLDED / 2);
   for (const part of splitBy(rows, row => row.isCold))
     (part[0].isCold ? drawFold : drawStretches)(code, part, listing);
-  if (hottest.element)
-    code.scrollTop += hottest.element.getBoundingClientRect().top -
-                      code.getBoundingClientRect().top - code.clientHeight / 2;
+  drawHottestLines(hottestLines, lines, rows, listing);
+  showInstruction(hottest);
 }
 
 function whyNoListing(f, place) {
@@ -143,6 +164,7 @@ const drawCode = cached(async (f, side, isPart) => {
   const code = byId("code"), request = latestRequest = {};
   const {listingOf, listings} = runs[side], place = listingOf[f.id];
   code.replaceChildren();
+  byId("hottest").hidden = true;
   code.ariaBusy = Array.isArray(place);
   if (!Array.isArray(place)) {
     add(code, "p", whyNoListing(f, place), "note");

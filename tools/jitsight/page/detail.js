@@ -22,7 +22,7 @@ function drawCalls(group, calls, limit = FIRST_CALLS) {
     for (const [f, weight] of calls.slice(0, limit)) {
       const button = add(group, "button", "", "shrinking");
       add(button, "span", amount(weight), "number");
-      addSwatch(button, f.group.colour);
+      addSwatch(button, colourOf(f));
       addShrinkingName(button, f);
       button.onclick = () => update({show: f.id});
     }
@@ -52,7 +52,7 @@ function factsOf(f) {
     Self: both(view => view.figure(view.self[f.id])),
     Total: both(view => view.figure(view.total[f.id])),
     Samples: both(view => count(view.samples[f.id])),
-    Tier: f.group.name,
+    Tier: f.tier,
     Label: f.label,
     [f.jit ? "Object" : "Library"]: f.object,
     Size: f.runs.some(run => run.size) &&
@@ -76,14 +76,16 @@ const drawAbout = cached((f, view) => {
 });
 
 // Where the focus returns to when the panel closes.
-let opener;
+let opener, timesOpened = 0;
 
 const openOrClose = cached(isOpen => {
   const hadFocus = byId("detail").contains(document.activeElement);
   byId("detail").hidden = !isOpen;
-  if (isOpen)
+  timesOpened += isOpen;
+  // Under a mouse, the page must stay where it is.
+  if (isOpen && document.activeElement.matches(":focus-visible"))
     document.activeElement.scrollIntoView({block: "nearest"});
-  else if (hadFocus)
+  if (!isOpen && hadFocus)
     (opener?.isConnected ? opener : flame.element).focus();
 });
 
@@ -94,7 +96,7 @@ function drawDetail() {
     return;
   byId("detail").classList.toggle("without-code", !f.jit);
   drawAbout(f, currentView());
-  drawCode(f, currentSide(), currentView().isPart);
+  drawCode(f, currentSide(), currentView().isPart, timesOpened);
 }
 
 async function copyName() {
@@ -112,6 +114,7 @@ function setUpDetail() {
   byId("overview").addEventListener("focusin", ({target}) => opener = target);
   byId("copy").onclick = copyName;
   byId("close").onclick = () => update({show: -1});
+  roveAmong(byId("lines"));
   roveAmong(byId("callers"));
   roveAmong(byId("callees"));
 }

@@ -81,7 +81,7 @@ function colourOfFrame(node) {
   }
   const f = currentView().tree.siteOf(node)?.owner;
   if (f?.jit)
-    return f.group.colour;
+    return colourOf(f);
   // Most of a real profile is native, and would be one grey mass.
   const phase = state.jit ? -1 : phasesOfNodes()[node];
   return phase < 0 || phases[phase].isRunning ? NATIVE_COLOUR
@@ -120,16 +120,19 @@ function scrollFlameTo(depth, rowsBelow) {
       clamp(element.scrollTop, Math.min(bottom - element.clientHeight, top), top);
 }
 
+const isLit = ({node, bundle}, tree, matches) =>
+    bundle ? bundle.some(n => matches.within[n]) : matches.isMatch[tree.site[node]];
+
 function drawFrame(box, pixels, {tree}, matches, chosen) {
   const {node, bundle} = box, site = tree.siteOf(node);
-  const holdsMatch = matches && (bundle ?? [node]).some(n => matches.within[n]);
+  
   const element = flame.draw(
       byId("frames"), box, colourOfFrame(node ?? bundle[0]),
       `left:${100 * box.left}%;width:${100 * box.width}%;` +
       `top:${box.depth * ROW_HEIGHT}px;height:${ROW_HEIGHT}px`, {
         bundle, inlined: site?.inlined, chosen: site?.id === chosen,
-        match: bundle ? holdsMatch : matches?.isMatch[site?.id],
-        "above-match": holdsMatch,
+        match: matches && isLit(box, tree, matches),
+        "above-match": matches?.within[node],
       });
   if (box.width * pixels < 24)
     return;
@@ -154,6 +157,18 @@ const placeFlame = cached(({rows, focus}) => {
     scrollFlameTo(focus.depth, Math.min(rows.length - focus.depth - 1, 9));
 });
 
+// Scrolls to the first row with a match, unless one can be seen already.
+const revealMatches = cached(matches => {
+  if (!matches?.nodes.length)
+    return;
+  const {tree} = currentView(), {scrollTop, clientHeight} = flame.element;
+  const depths = currentFlame().rows.flat().filter(box => isLit(box, tree, matches))
+                               .map(box => box.depth);
+  if (depths.length && !depths.some(depth => depth * ROW_HEIGHT >= scrollTop &&
+                                     (depth + 1) * ROW_HEIGHT <= scrollTop + clientHeight))
+    scrollFlameTo(depths[0], 3);
+});
+
 const drawFlameRows = cached(({rows}, first, end, matches, chosen) => {
   const pixels = flame.element.clientWidth, view = currentView();
   byId("frames").replaceChildren();
@@ -169,6 +184,7 @@ const drawFlameRows = cached(({rows}, first, end, matches, chosen) => {
 function drawFlame() {
   const layout = currentFlame();
   placeFlame(layout);
+  revealMatches(currentMatches());
   // In steps of several rows, so that not every scroll draws anew.
   const STEP = 4, {scrollTop, clientHeight} = flame.element;
   const first = STEP * Math.floor(scrollTop / ROW_HEIGHT / STEP);

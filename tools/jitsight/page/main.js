@@ -8,6 +8,8 @@ function drawHeading() {
   document.title = "JITSight: " + runs.at(-1).command;
   byId("command").textContent = isDiff
       ? `old: ${runs[0].command}\nnew: ${runs[1].command}` : runs[0].command;
+  for (const text of profile.warnings)
+    add(byId("warnings"), "li", "Warning: " + text + ".");
   for (const [value, label] of [
     [both(run => amount(whole(run))), "of " + profile.event],
     [both(run => count(sum(run.samples, sample => sample.count))), "samples"],
@@ -120,6 +122,12 @@ addEventListener("keydown", event => {
     byId("search").select();
   }
 });
+// The first click of two has changed what lies under the mouse.
+addEventListener("click", event => {
+  if (event.detail > 1 && event.target.closest("#flame, #treemap, #rows, #detail button"))
+    event.stopPropagation();
+}, {capture: true});
+
 // A browser may put old values into the controls when it comes back to a page.
 for (const type of ["popstate", "pageshow"])
   addEventListener(type, () => {

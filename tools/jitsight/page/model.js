@@ -10,62 +10,60 @@ function readRows(cells, columns, makeRow) {
       makeRow(i, ...cells.slice(i * columns, (i + 1) * columns)));
 }
 
-function toLowerCase({name, tier = "", label = "", object = "", exactObject = ""}) {
-  return {name: name.toLowerCase(), tier: tier.toLowerCase(), label: label.toLowerCase(),
-          object: object.toLowerCase(), exactObject: exactObject.toLowerCase()};
-}
+const NATIVE_COLOUR = "#c9cfda";
+const TIER_COLOURS = ["#f7a860", "#78b7f0", "#7fd0a5", "#f0d264",
+                      "#b3a6f2", "#f598a0", "#6fd3dc", "#b9cf6e"];
 
-// Where objects share a name, `exactObject` adds their largest function's.
-const functions = readRows(profile.functions, 7, (id, name, oldName, jit, ...texts) => {
-  const [tier, label, object, exactObject] = texts.map(i => profile.texts[i]);
-  return {
-    id, name, oldName, jit: Boolean(jit), tier, label, object, exactObject,
+// The rows of `jitsight report --by`, for each of these groupings.
+const PART_KINDS = ["label", "tier", "object"];
+const byKind = valueOf =>
+    Object.fromEntries(PART_KINDS.map((kind, i) => [kind, valueOf(kind, i)]));
+const parts = byKind((kind, i) => readRows(
+    profile.parts[i], 5, (id, name, jit, tier, label, largest) => ({
+      id, name: profile.texts[name], jit: Boolean(jit), tier: profile.texts[tier],
+      label: profile.texts[label], largest, functions: [],
+    })));
+const partsNumbered = ids => byKind((kind, i) => parts[kind][ids[i]]);
+
+const functions = readRows(profile.functions, 7, (id, name, oldName, label, object, ...ids) => {
+  const part = partsNumbered(ids);
+  const f = {
+    id, name, oldName, part, jit: part.tier.jit, tier: part.tier.name,
+    label: profile.texts[label], object: profile.texts[object],
     runs: runs.map(run => ({size: run.sizes[id], objects: []})),
   };
+  PART_KINDS.forEach(kind => part[kind].functions.push(f));
+  return Object.assign(f, {owner: f, size: f.runs.at(-1).size});
 });
+nameFunctions(functions);
+
 runs.forEach((run, side) => {
   run.samples = readRows(run.samples, 6, (i, leaf, jitLeaf, thread, phase, count, weight) =>
       ({leaf, jitLeaf, thread, phase, count, weight}));
-  run.objects = readRows(run.objects, 4, (i, name, thread, compile, ids) => {
-    const members = ids.map(id => functions[id]);
-    // A function that several objects have a copy of is listed under only one.
-    const own = members.find(f => f.exactObject === profile.texts[name]) ?? members[0];
-    const object = {thread, compile, members, own};
+  run.objects = readRows(run.objects, 6, (i, thread, compile, members, ...ids) => {
+    const object = {thread, compile, members: members.map(id => functions[id]),
+                    part: partsNumbered(ids)};
     new Set(object.members).forEach(f => f.runs[side].objects.push(object));
     return object;
   });
 });
-for (const f of functions)
-  Object.assign(f, {owner: f, size: f.runs.at(-1).size});
-nameFunctions(functions);
 
 // What a frame can be: a function, or code that was inlined in its `owner`.
 const sites = functions.concat(readRows(profile.inlined, 2, (i, owner, name) => ({
   id: functions.length + i, owner: functions[owner], inlined: true,
   name: profile.texts[name], short: shortName(profile.texts[name]),
 })));
-sites.forEach(site => site.lowerCase = toLowerCase(site));
 
-const NATIVE_COLOUR = "#c9cfda";
-const TIER_COLOURS = ["#f7a860", "#78b7f0", "#7fd0a5", "#f0d264",
-                      "#b3a6f2", "#f598a0", "#6fd3dc", "#b9cf6e"];
 // In the order of the phases: running, optimising, code generation, the rest.
 const PHASE_COLOURS = ["#f2923c", "#f6c994", "#5bb98b", "#3a6db3", "#2b4f82", "#5596e0",
                        "#86b8ee", "#b6d5f6", "#a58be0", "#e57f9b", "#b4bbc9", "#7d8594"];
 const colourOfPhase = phase => PHASE_COLOURS[phase % PHASE_COLOURS.length];
 
 // By name, so that a tier keeps its colour from one recording to the next.
-const tiers = [...groupBy(functions, f => (f.jit ? "jit " : "native ") + f.tier)]
-    .sort(([a], [b]) => a.localeCompare(b))
-    .map(([, members], i) => {
-      const [{tier, jit}] = members;
-      const group = {
-        name: tier, functions: members,
-        colour: jit ? TIER_COLOURS[i % TIER_COLOURS.length] : NATIVE_COLOUR,
-      };
-      members.forEach(f => f.group = group);
-      return group;
-    });
+const tiers = [...parts.tier].sort((a, b) => b.jit - a.jit || a.name.localeCompare(b.name));
+tiers.forEach((tier, i) =>
+    tier.colour = tier.jit ? TIER_COLOURS[i % TIER_COLOURS.length] : NATIVE_COLOUR);
+const colourOf = f => f.part.tier.colour;
 
 // From blue at -1, where all the time has gone, to red at 1, where all is new.
 function colourOfChange(change) {
@@ -84,6 +82,19 @@ const percent = (part, whole) => (100 * part / (whole || 1)).toFixed(1) + "%";
 
 // Whether a tier or a label is worth showing beside a name.
 const isTelling = text => text && text !== "[jit]";
+
+// What the table shows after a function's name and clues.
+const notesOf = f => (f.jit ? [f.tier, f.label] : [f.object])
+    .filter(note => isTelling(note) && !f.clues.includes(note));
+
+for (const kind of PART_KINDS)
+  for (const part of parts[kind]) {
+    const largest = functions[part.largest];
+    part.short = largest?.object || part.name;
+    part.clues = kind === "object" && part.jit
+        ? [...largest ? [largest.short, ...largest.clues] : [],
+           ...[part.tier, part.label].filter(isTelling)] : [];
+  }
 
 function describe(f) {
   const {size} = f.runs[currentSide()];

@@ -1,29 +1,62 @@
 // What the search box finds, and the sentence that explains it.
 
-const PLACES = ["label", "tier", "object"];
+const plain = text => text.trim().toLowerCase().replace(/\s+/g, " ");
 
-// A library answers to its file's name up to a dot: "libc" for "libc.so.6".
-function isPlaceCalled(f, key, text) {
-  const place = f.lowerCase[key];
-  return place === text ||
-         (!f.jit && key === "object" && place.startsWith(text + "."));
+// Each site and part answers to its whole name, and to what the page shows of
+// it: its short name, and then what tells it from others.
+const spellingsOf = cached(() => {
+  const spell = (item, notes = []) => ({
+    item, whole: plain(item.name), old: plain(item.oldName ?? ""),
+    shortLength: plain(item.short).length,
+    shown: plain([item.short, ...item.clues ?? [], ...notes].join(" ")),
+  });
+  return {
+    site: sites.map(site => spell(site, site.inlined ? [] : notesOf(site))),
+    ...byKind(kind => parts[kind].map(part => spell(part))),
+  };
+});
+
+function findAll(kind, test) {
+  return spellingsOf()[kind].filter(test).map(({item}) => item);
+}
+
+const containing = text => ({whole, old, shown, shortLength}) =>
+    whole.includes(text) || old.includes(text) ||
+    shown.slice(0, shortLength + text.length - 1).includes(text);
+const called = text => ({whole, shown}) => whole === text || shown === text;
+
+// The functions in the labels, tiers, objects and libraries that `text` means.
+function findPlaces(text, kind, hasNames) {
+  const within = (kinds, test) =>
+      kinds.flatMap(kind => findAll(kind, test)).flatMap(part => part.functions);
+  const inLibraries = test => functions.filter(f => !f.jit && test(f.object.toLowerCase()));
+  const loosely = kinds => [
+    ...within(kinds, containing(text)),
+    ...kinds.includes("object") ? inLibraries(file => file.includes(text)) : [],
+  ];
+  if (kind)
+    return /^".*"$/.test(text) ? within([kind], called(plain(text.slice(1, -1))))
+                               : loosely([kind]);
+  // A part of a tier's or a file's name would light up whole programs. A
+  // library answers to its name up to a dot: "libc" for "libc.so.6".
+  const found = [
+    ...within(["label"], spelling => spelling.item.label && containing(text)(spelling)),
+    ...within(PART_KINDS, called(text)),
+    ...functions.filter(f => f.jit && f.object.toLowerCase() === text),
+    ...inLibraries(file => (file + ".").startsWith(text + ".")),
+  ];
+  return found.length || hasNames ? found : loosely(PART_KINDS);
 }
 
 // Returns the sites that have the text in their `name`, and those that are in
 // a `place` of that name.
 const findSites = cached(query => {
-  const text = query.trim().toLowerCase();
+  const text = plain(query);
   if (!text)
     return null;
-  const [, key, value] = text.match(/^(label|tier|object): ?(?!:)(.*)/) ?? [];
-  const name = key ? [] : sites.filter(site => site.lowerCase.name.includes(text));
-  let place = functions.filter(f => key
-      ? f.lowerCase[key] === value || (key === "object" && f.lowerCase.exactObject === value)
-      : PLACES.some(key => isPlaceCalled(f, key, text)));
-  if (!key && !name.length && !place.length)
-    place = functions.filter(
-        f => PLACES.some(key => f.lowerCase[key].includes(text)));
-
+  const [, kind, value = text] = text.match(/^(label|tier|object): ?(?!:)(.*)/) ?? [];
+  const name = kind ? [] : findAll("site", containing(text));
+  const place = [...new Set(findPlaces(value, kind, name.length > 0))];
   const isMatch = new Uint8Array(sites.length), inlinedIn = new Map();
   for (const site of [...name, ...place]) {
     isMatch[site.id] = 1;
@@ -35,7 +68,7 @@ const findSites = cached(query => {
 
 // Adds the outermost matching `nodes`, heaviest first, and for each node the
 // number of matches `within` it.
-const findNodes = cached((found, {tree, weights}) => {
+function matchNodes(found, {tree, weights}) {
   if (!found)
     return null;
   const within = new Int32Array(tree.size), nodes = [];
@@ -50,30 +83,38 @@ const findNodes = cached((found, {tree, weights}) => {
   }
   nodes.sort((a, b) => weights[b] - weights[a]);
   return {...found, nodes, within: tree.accumulate(within)};
-});
+}
+const findNodes = cached(matchNodes);
 
 const currentMatches = () => findNodes(findSites(state.find), currentView());
 
-function explainMatches({name, place, nodes}, view) {
+function explainMatches(matches, view) {
+  const {name, place, nodes} = matches;
   if (!name.length && !place.length)
     return "No function, inlined function, label, tier, object or library has " +
            "that name. Native and inlined functions are known only if sampled.";
-  const parts = [];
+  const clauses = [];
   const inlined = name.filter(site => site.inlined);
   if (name.length > inlined.length)
-    parts.push(plural(name.length - inlined.length, "function"));
+    clauses.push(plural(name.length - inlined.length, "function"));
   if (inlined.length)
-    parts.push("code inlined in " + plural(
+    clauses.push("code inlined in " + plural(
         new Set(inlined.map(site => site.owner)).size, "function"));
   if (place.length) {
     const objects = new Set(place.map(f => f.object));
-    parts.push(`${plural(place.length, "function")} in ` + (objects.size > 1
+    clauses.push(`${plural(place.length, "function")} in ` + (objects.size > 1
         ? plural(objects.size, "object") : place[0].object || "that group"));
   }
-  const found = "Found " + parts.join(", and ");
+  const found = "Found " + clauses.join(", and ");
   if (nodes.length)
     return `${found}: ${view.figure(sum(nodes, node => view.weights[node]))} ` +
            `with callees, at ${plural(nodes.length, "place")} in the graph.`;
+  for (const other of currentViews().filter(other => other !== view)) {
+    const weight = sum(matchNodes(matches, other).nodes, node => other.weights[node]);
+    if (weight)
+      return `${found}: ${other.figure(weight)} with callees, in the ` +
+             `${state.old ? "new" : "old"} recording only.`;
+  }
   if (state.jit && [...name, ...place].every(site => !site.owner.jit))
     return found + ", but native frames are hidden.";
   return `${found}, in none of the samples${view.isPart ? " that are shown" : ""}.`;
@@ -86,6 +127,8 @@ function visitMatch(step) {
     return;
   const at = nodes.indexOf(state.zoom);
   chooseFrame(nodes.at(((at < 0 && step < 0 ? 0 : at) + step) % nodes.length));
+  // The panel has taken the lower half of the window.
+  currentFlame().focus.element?.scrollIntoView({block: "nearest"});
 }
 
 function drawSearch() {
@@ -99,8 +142,7 @@ function drawSearch() {
 
 function setUpSearch() {
   const search = byId("search");
-  search.oninput = () =>
-      update({find: search.value}, Boolean(state.find && search.value));
+  search.oninput = () => update({find: search.value}, Boolean(search.value));
   search.onkeydown = ({key, shiftKey}) => {
     if (key === "Enter")
       visitMatch(shiftKey ? -1 : 1);

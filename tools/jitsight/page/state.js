@@ -14,11 +14,12 @@ const DEFAULT_STATE = {
   show: -1,
 };
 const WHOLE_GRAPH = {zoom: 0, from: 0, to: 0};
-let state;
+let state, wasTyping;
 
 function readState() {
   const given = new URLSearchParams(location.hash.slice(1));
   state = {...DEFAULT_STATE};
+  wasTyping = false;
   for (const [key, usual] of Object.entries(DEFAULT_STATE)) {
     const text = given.get(key);
     if (text !== null && typeof usual !== "number")
@@ -35,13 +36,14 @@ function readState() {
   check("by", groupings.includes(state.by));
 }
 
-// A change that `amends` the last one is no step of its own for Back.
-function update(changes, amends = false) {
+// The changes of one stretch of typing are one step for Back.
+function update(changes, isTyping = false) {
   if (Object.keys(changes).every(key => changes[key] === state[key]))
     return;
   state = {...state, ...changes};
   const hash = "#" + new URLSearchParams(Object.entries(state).filter(
       ([key, value]) => value !== DEFAULT_STATE[key]));
-  history[amends ? "replaceState" : "pushState"](null, "", hash);
+  history[isTyping && wasTyping ? "replaceState" : "pushState"](null, "", hash);
+  wasTyping = isTyping;
   draw();
 }

@@ -13,6 +13,9 @@ function timeColumn(title, key, side = 0) {
     cell.append(amount(valueOf(row)));
     if (isDiff)
       return;
+    // Compile times are of all phases, so they are no share of one.
+    if (key === "compile" && (state.phase >= 0 || state.jit))
+      return;
     const share = percent(valueOf(row), currentView().whole);
     add(cell, "small", " " + share);
     cell.classList.add("bar");
@@ -30,6 +33,16 @@ function changeColumn(title, key) {
   }};
 }
 
+function ratioColumn(key) {
+  const ratioOf = ({figures: [before, after]}) =>
+      after[key] === before[key] ? 0 : after[key] / before[key] - 1;
+  const valueOf = row => Math.min(Math.abs(ratioOf(row)), Number.MAX_VALUE);
+  return {title: "%", valueOf, width: 84, draw(cell, row) {
+    const ratio = ratioOf(row);
+    cell.append(ratio === Infinity ? "new" : (ratio > 0 ? "+" : "") + percent(ratio, 1));
+  }};
+}
+
 function countColumn(title, key) {
   const valueOf = row => row.figures[0][key];
   return {title, valueOf, width: 84,
@@ -37,31 +50,27 @@ function countColumn(title, key) {
 }
 
 function drawNameCell(cell, {name, clues = [], f, colour}) {
-  const notes = [];
-  if (f) {
-    const found = findSites(state.find);
-    const inlined = !found?.isMatch[f.id] && found?.inlinedIn.get(f);
-    notes.push(...f.jit ? [f.tier, f.label].filter(isTelling) : [f.object]);
-    if (inlined)
-      clues = ["inlines " + inlined.short, ...clues];
-  }
+  const found = f && findSites(state.find);
+  const inlined = found && !found.isMatch[f.id] && found.inlinedIn.get(f);
   const button = add(cell, "button", "", "shrinking");
   addSwatch(button, colour);
-  addShrinkingName(button, {short: name, clues});
-  const news = notes.filter(note => note && !clues.includes(note));
-  if (news.length)
-    add(button, "span", " " + news.join(" "), "hint spare");
+  addShrinkingName(button, {
+    short: name, clues: inlined ? ["inlines " + inlined.short, ...clues] : clues,
+  });
+  if (f && notesOf(f).length)
+    add(button, "span", " " + notesOf(f).join(" "), "hint spare");
 }
 
 // The first column is the usual order.
 const columnsOf = cached(by => {
   const isGroup = by !== "function";
   const figures = isDiff
-      ? isGroup ? [changeColumn("Change", "total"), timeColumn("Old total", "total"),
-                   timeColumn("New total", "total", 1),
+      ? isGroup ? [changeColumn("Change", "total"), ratioColumn("total"),
+                   timeColumn("Old total", "total"), timeColumn("New total", "total", 1),
                    changeColumn("Compile ±", "compile")]
-                : [changeColumn("Change", "self"), timeColumn("Old self", "self"),
-                   timeColumn("New self", "self", 1), changeColumn("Total ±", "total")]
+                : [changeColumn("Change", "self"), ratioColumn("self"),
+                   timeColumn("Old self", "self"), timeColumn("New self", "self", 1),
+                   changeColumn("Total ±", "total")]
       : by === "thread" ? [timeColumn("Total", "total"), timeColumn("In JIT code", "inJIT"),
                            countColumn("Samples", "samples")]
       : isGroup ? [timeColumn("Total", "total"), timeColumn("Self", "self"),
@@ -75,7 +84,7 @@ const compareNames = new Intl.Collator("en", {numeric: true}).compare;
 
 const filterRows = cached((rows, found) => {
   const isFound = f => found.isMatch[f.id] || found.inlinedIn.has(f);
-  return found ? rows.filter(({f, members}) => f ? isFound(f) : members?.some(isFound) ?? true)
+  return found ? rows.filter(({f, part}) => f ? isFound(f) : part?.functions.some(isFound) ?? true)
                : rows;
 });
 
@@ -83,7 +92,7 @@ const sortRows = cached((rows, column, reverse) => {
   const keyed = rows.map(row => ({
     row, value: column.valueOf?.(row), figures: row.figures.at(-1),
     // Native code would nearly always lead a table of the JIT's parts.
-    rank: row.isLast ? 1 : 0,
+    rank: row.part?.jit === false ? 1 : 0,
   }));
   const compare = column.isName ? (a, b) => compareNames(a.row.name, b.row.name)
                                 : (a, b) => b.value - a.value;
@@ -138,7 +147,7 @@ const drawRows = cached((rows, columns, sorted) => {
   byId("table").scrollTop = 0;
   byId("table-note").textContent = plural(rows.length, "row") +
       (columns.some(column => column.title.startsWith("Compile"))
-           ? ". Total is running time, with callees." : "");
+           ? ". Total is running time, with callees. Compile is of all phases." : "");
 });
 
 function drawTable() {
@@ -165,8 +174,9 @@ function setUpTable() {
 
   const rowAt = ({target}) => rowOfElement.get(target.closest("tr"));
   const showRowTip = (event, x, y) => {
-    const f = rowAt(event)?.f;
-    f ? showTip([f.name, describe(f)], x, y) : hideTip();
+    const {f, part, whole} = rowAt(event) ?? {};
+    const about = f ? describe(f) : part?.clues.length && `${part.tier} ${part.label}`;
+    whole ? showTip([whole, about].filter(Boolean), x, y) : hideTip();
   };
   rows.onclick = event => {
     if (!rowAt(event))

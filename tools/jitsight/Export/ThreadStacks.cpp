@@ -1,6 +1,6 @@
 //===- ThreadStacks.cpp - Samples summed by stack and thread --------------===//
 
-#include "Profile/ThreadStacks.h"
+#include "Export/ThreadStacks.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,7 +1,7 @@
 //===- CallTree.h - Stacks, as the page takes them --------------*- C++ -*-===//
 
-#ifndef JITSIGHT_TOOLS_JITSIGHT_PROFILE_CALLTREE_H
-#define JITSIGHT_TOOLS_JITSIGHT_PROFILE_CALLTREE_H
+#ifndef JITSIGHT_TOOLS_JITSIGHT_EXPORT_CALLTREE_H
+#define JITSIGHT_TOOLS_JITSIGHT_EXPORT_CALLTREE_H
 
 #include "Profile/Profile.h"
 
@@ -23,6 +23,14 @@ public:
   /// Returns the leaf of each stack, or 0, the root, for one that is left out.
   std::vector<Index> add(const Profile &P, llvm::ArrayRef<Index> SiteOfFrame);
 
+  /// If there are more than \p Budget nodes, keeps the heaviest, and hangs the
+  /// rest of each stack below a node of the site \p Mark. There a stack has
+  /// each site once, and as many of the innermost as there is room for. Returns
+  /// the new node of each leaf.
+  std::vector<Index> mergeSmall(size_t Budget, Index Mark);
+  /// Whether that has left a stack without one of its sites.
+  bool hasLostSites() const { return HasLostSites; }
+
   struct Walk {
     /// Depth first: a site leads down to a new node, and -N leads N nodes up.
     std::vector<int64_t> Steps;
@@ -34,13 +42,17 @@ public:
 private:
   struct Node {
     Index Parent, Site;
+    uint64_t Weight = 0; ///< Of the stacks that end here.
+    bool IsLeaf = false;
   };
 
-  bool IsJITOnly;
+  Index child(Index Parent, Index Site);
+
+  bool IsJITOnly, HasLostSites = false;
   std::vector<Node> Nodes = {{0, 0}}; ///< Each comes after its parent.
   llvm::DenseMap<std::pair<Index, Index>, Index> Children;
 };
 
 } // namespace jitsight::tool
 
-#endif // JITSIGHT_TOOLS_JITSIGHT_PROFILE_CALLTREE_H
+#endif // JITSIGHT_TOOLS_JITSIGHT_EXPORT_CALLTREE_H

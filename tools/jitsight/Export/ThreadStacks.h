@@ -1,7 +1,7 @@
 //===- ThreadStacks.h - Samples summed by stack and thread ------*- C++ -*-===//
 
-#ifndef JITSIGHT_TOOLS_JITSIGHT_PROFILE_THREADSTACKS_H
-#define JITSIGHT_TOOLS_JITSIGHT_PROFILE_THREADSTACKS_H
+#ifndef JITSIGHT_TOOLS_JITSIGHT_EXPORT_THREADSTACKS_H
+#define JITSIGHT_TOOLS_JITSIGHT_EXPORT_THREADSTACKS_H
 
 #include "Profile/Profile.h"
 
@@ -18,4 +18,4 @@ std::vector<ThreadStack> sumByThread(const Profile &P);
 
 } // namespace jitsight::tool
 
-#endif // JITSIGHT_TOOLS_JITSIGHT_PROFILE_THREADSTACKS_H
+#endif // JITSIGHT_TOOLS_JITSIGHT_EXPORT_THREADSTACKS_H
