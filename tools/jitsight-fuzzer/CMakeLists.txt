@@ -15,7 +15,9 @@ function(jitsight_add_instrumented name)
   # clang-tidy sees these sources in their own targets.
   set_target_properties(${name} PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
-  target_compile_options(${name} PUBLIC ${sanitizers} -O1 -gline-tables-only)
+  # The depth of the stack depends on where it starts, which differs each run.
+  target_compile_options(${name} PUBLIC
+    ${sanitizers} -fno-sanitize-coverage=stack-depth -O1 -gline-tables-only)
   target_link_options(${name} PUBLIC ${sanitizers})
   target_include_directories(${name} PUBLIC ../../include ../../lib ../jitsight)
   target_link_libraries(${name} PUBLIC jitsight-llvm)
@@ -31,8 +33,7 @@ add_custom_target(check-jitsight-fuzz)
 
 # jitsight_add_fuzzer(NAME MAIN file [PARTS glob...] SEEDS command... FLAGS flag...)
 # PARTS are the sources that it needs besides lib/{Support,Model,Format,Object}.
-# SEEDS
-# is given a folder, which it makes and fills with first inputs.
+# SEEDS is given a folder, which it makes and fills with first inputs.
 function(jitsight_add_fuzzer name)
   cmake_parse_arguments(arg "" MAIN "PARTS;SEEDS;FLAGS" ${ARGN})
   set(target jitsight-${name}-fuzzer)
@@ -46,8 +47,8 @@ function(jitsight_add_fuzzer name)
   add_custom_target(check-${target}
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${name}-corpus
     COMMAND ${arg_SEEDS} ${name}-corpus
-    COMMAND ${target} -seed=1 -timeout=10 -malloc_limit_mb=16 -verbosity=0
-            -print_funcs=0 -print_final_stats=1 ${arg_FLAGS} ${name}-corpus
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh $<TARGET_FILE:${target}>
+            ${name}-corpus ${arg_FLAGS}
     WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
     USES_TERMINAL)
   add_dependencies(check-jitsight-fuzz check-${target})
