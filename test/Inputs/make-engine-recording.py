@@ -3,7 +3,7 @@
 usage: make-engine-recording.py FOLDER [new|gaps]
 
 Each sample weighs 1 ms. The new run has other counters, and a faster scan. The
-one with gaps has a warning, many cut stacks, and no function with a hostile name.
+one with gaps has a warning, many cut stacks, and lacks one function.
 """
 import base64
 import json
