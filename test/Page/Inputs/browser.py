@@ -28,7 +28,8 @@ def start_firefox():
     options.add_argument("-headless")
     options.set_preference("network.dns.disabled", True)
     options.set_preference("network.proxy.type", 0)
-    options.set_preference("layout.css.prefers-color-scheme.content-override", 0)
+    dark = "layout.css.prefers-color-scheme.content-override", 0
+    options.set_preference(*dark)
     options.ignore_local_proxy_environment_variables()
     service = webdriver.firefox.service.Service(
         f"{FIREFOX}/bin/geckodriver", log_path=str(FIREFOX_LOG)
@@ -252,21 +253,26 @@ class PageTest(unittest.TestCase):
 
     def check_search(self):
         """Each frame and row is found by the name that the page draws."""
+        # A driver's own script may not see the page's constants.
         missed = self.run_script(
+            "const script = document.createElement('script');"
+            "script.text = arguments[0];"
+            "document.body.append(script);"
+            "return window.missed",
             """
             const drawn = draw => {
               const element = document.createElement("div");
               draw(element);
               return element.textContent;
             };
-            return sites.filter(site => !/^tiny_.../.test(site.name)).flatMap(
-                site => [
+            window.missed = sites.filter(
+                site => !/^tiny_.../.test(site.name)).flatMap(site => [
               drawn(element => addName(element, site, Infinity)),
               drawn(element => addName(element, site, 0)),
               ...site.inlined ? [] : [drawn(element => drawNameCell(element, {
                 name: site.short, clues: site.clues, f: site}))],
             ].filter(text => !findSites(text).isMatch[site.id]));
-            """
+            """,
         )
         self.assertEqual(missed, [])
 

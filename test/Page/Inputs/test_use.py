@@ -75,7 +75,7 @@ class Use(PageTest):
             target = self.find(selector, "scan")
             ActionChains(self.browser).double_click(target).perform()
             self.assertEqual(self.text("#detail:not([hidden]) h2"), "scan")
-            self.assertEqual(self.one("#overview").get_property("scrollTop"), 0)
+            self.assertFalse(self.one("#overview").get_property("scrollTop"))
 
     def test_an_object_has_a_tooltip(self):
         self.choose("#by", "object")
@@ -90,9 +90,9 @@ class Use(PageTest):
         self.assertEqual(caller.get_property("clientHeight"), 19)
         self.open(self.page)
         self.press(Keys.TAB * 5)
-        self.assertIn(
-            "(22, 27, 38",
-            self.one("#flame-cursor").value_of_css_property("outline-color"),
+        self.assertEqual(
+            self.one("#flame-cursor").value_of_css_property("outline"),
+            "rgb(22, 27, 38) solid 2px",
         )
 
     def test_narrow_frames_are_drawn_and_open(self):
