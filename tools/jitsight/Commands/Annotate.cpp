@@ -3,7 +3,6 @@
 #include "Code/NameMatcher.h"
 #include "Commands/Command.h"
 #include "Commands/FilterOptions.h"
-#include "Commands/Report.h"
 #include "Profile/Warnings.h"
 #include "Store/Folder.h"
 #include "Support/Messages.h"

@@ -6,10 +6,19 @@
 #include "Store/Folder.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 
 namespace jitsight::tool {
+
+bool looksLikeRecording(StringRef Path) {
+  if (!sys::fs::is_regular_file(Path))
+    return sys::fs::is_directory(Path);
+  auto Start = MemoryBuffer::getFileSlice(Path, 8, 0);
+  return Start && (*Start)->getBuffer() == "PERFILE2";
+}
 
 FilterOptions::FilterOptions(Command &Cmd)
     : Threads("thread", cl::desc("Keep only these threads, by id or name"),

@@ -8,6 +8,9 @@
 
 namespace jitsight::tool {
 
+/// Whether \p Path is a folder or a perf.data.
+bool looksLikeRecording(llvm::StringRef Path);
+
 /// Gives a subcommand --event, --thread, --process, --time and --jit-only.
 class FilterOptions {
 public:

@@ -1,32 +1,22 @@
 //===- Report.cpp - jitsight report ---------------------------------------===//
 
-#include "Commands/Report.h"
 #include "Commands/Command.h"
 #include "Commands/FilterOptions.h"
 #include "Export/Exporters.h"
 #include "Profile/Warnings.h"
 #include "Store/Folder.h"
 #include "Views/Advice.h"
-#include "Views/TableJSON.h"
+#include "Views/Comparison.h"
 
 #include "Model/Names.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <deque>
 
 using namespace llvm;
 using namespace jitsight;
 using namespace jitsight::tool;
-
-bool tool::looksLikeRecording(StringRef Path) {
-  if (!sys::fs::is_regular_file(Path))
-    return sys::fs::is_directory(Path);
-  auto Start = MemoryBuffer::getFileSlice(Path, 8, 0);
-  return Start && (*Start)->getBuffer() == "PERFILE2";
-}
 
 static Expected<int> run();
 static Command Cmd("report", "Show a recording as a table, stacks or a page",
@@ -67,12 +57,11 @@ namespace {
 
 /// The flag of one exporter.
 struct ExportFlag {
-  explicit ExportFlag(const Exporter &Format)
-      : Format(Format),
-        File(Format.Flag, cl::desc(Format.Help),
-             cl::value_desc(takesFile() ? "file" : ""),
-             takesFile() ? cl::ValueRequired : cl::ValueDisallowed,
-             cl::sub(Cmd), cl::cat(commandOptions())) {}
+  explicit ExportFlag(const Exporter *Of)
+      : Format(*Of), File(Format.Flag, cl::desc(Format.Help),
+                          cl::value_desc(takesFile() ? "file" : ""),
+                          takesFile() ? cl::ValueRequired : cl::ValueDisallowed,
+                          cl::sub(Cmd), cl::cat(commandOptions())) {}
 
   bool takesFile() const { return !Format.ExampleFile.empty(); }
 
@@ -109,8 +98,8 @@ struct ExportFlag {
 
 } // namespace
 
-static std::deque<ExportFlag> ExportFlags(exporters().begin(),
-                                          exporters().end());
+static std::deque<ExportFlag> ExportFlags(std::begin(Exporters),
+                                          std::end(Exporters));
 
 /// Returns null for the table.
 static Expected<const ExportFlag *> chooseExport() {

@@ -21,10 +21,10 @@ struct Exporter {
   bool CanCompare = false;
 };
 
-#define JITSIGHT_EXPORTER(Id) extern const Exporter Id##Exporter;
-#include "Export/Exporters.def"
+extern const Exporter PageExporter, FoldedExporter, PprofExporter;
 
-llvm::ArrayRef<Exporter> exporters();
+inline constexpr const Exporter *Exporters[] = {&PageExporter, &FoldedExporter,
+                                                &PprofExporter};
 
 } // namespace jitsight::tool
 

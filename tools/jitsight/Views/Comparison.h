@@ -45,6 +45,9 @@ Comparison compare(const Profile &Old, const Profile &New, Grouping By,
 /// Prints the first \p Top rows, or all of them if \p Top is 0.
 void printComparison(const Profile &Old, const Profile &New,
                      const Comparison &C, unsigned Top, llvm::raw_ostream &OS);
+void printComparisonJSON(const Profile &Old, const Profile &New,
+                         const Comparison &C, unsigned Top,
+                         llvm::raw_ostream &OS);
 
 } // namespace jitsight::tool
 

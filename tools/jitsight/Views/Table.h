@@ -81,6 +81,9 @@ Table makeTable(const Profile &P, Grouping By,
 /// Prints the first \p Top rows, or all of them if \p Top is 0.
 void printTable(const Profile &P, const Table &T, unsigned Top,
                 llvm::raw_ostream &OS);
+/// The keys are public: docs/report.md lists them.
+void printTableJSON(const Profile &P, const Table &T, unsigned Top,
+                    llvm::raw_ostream &OS);
 
 /// "12.5%".
 std::string formatShare(uint64_t Weight, uint64_t Whole);

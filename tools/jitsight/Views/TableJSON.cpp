@@ -1,7 +1,7 @@
 //===- TableJSON.cpp - Tables and comparisons for programs ----------------===//
 
-#include "Views/TableJSON.h"
 #include "Profile/Warnings.h"
+#include "Views/Comparison.h"
 
 #include "llvm/Support/JSON.h"
 
