@@ -4,6 +4,7 @@
 
 #include "Format/EHFrame.h"
 #include "Runtime/Runtime.h"
+#include "Support/Errors.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Twine.h"
@@ -56,31 +57,34 @@ private:
   std::vector<SmallVector<char, 0>> Frames;
 };
 
-class SinkListener final : public runtime::Listener {
+class HostOutput final : public Output {
 public:
-  explicit SinkListener(std::shared_ptr<Sink> S)
+  explicit HostOutput(std::shared_ptr<Sink> S)
       : S(std::move(S)), WithDetails(this->S->needsDetails()) {}
 
-  unsigned needs() const override {
-    return WithDetails && !IsOff ? NeedLines | NeedUnwind : 0;
+  void addNeeds(NeedSet &Needs) const override {
+    if (WithDetails && !IsOff)
+      Needs.Lines = Needs.Unwind = true;
   }
 
-  void added(const CodeObject &Object) override {
-    if (!wants(Object))
-      return;
-    if (Error E = S->notifyAdded(PublicView(Object, WithDetails).Functions)) {
-      IsOff = true;
-      runtime::warn("a sink failed and is off: " + toString(std::move(E)));
-    }
+  Error add(Commit &C) override {
+    if (wants(C.Code))
+      if (Error E = S->notifyAdded(PublicView(C.Code, WithDetails).Functions))
+        return makeError("a sink failed and is off: " + toString(std::move(E)));
+    return Error::success();
   }
 
-  void removed(const CodeObject &Object) override {
-    if (wants(Object))
-      S->notifyRemoved(PublicView(Object, /*WithDetails=*/false).Functions);
+  Error remove(const Commit &C) override {
+    if (wants(C.Code))
+      S->notifyRemoved(PublicView(C.Code, /*WithDetails=*/false).Functions);
+    return Error::success();
   }
 
   /// What the sink refers to has been destroyed by now.
-  void finish() override { IsOff = true; }
+  Error finish() override {
+    IsOff = true;
+    return Error::success();
+  }
 
 private:
   bool wants(const CodeObject &Object) const {
@@ -96,9 +100,9 @@ private:
 
 void addSink(std::shared_ptr<Sink> S) {
   if (const Sink *Id = S.get())
-    runtime::addListener(Id, std::make_unique<SinkListener>(std::move(S)));
+    runtime::addOutput(Id, std::make_unique<HostOutput>(std::move(S)));
 }
 
-void removeSink(const Sink &S) { runtime::removeListener(&S); }
+void removeSink(const Sink &S) { runtime::removeOutput(&S); }
 
 } // namespace jitsight

@@ -29,16 +29,16 @@ void addStub(CodeObject &Code, StringRef Target, StringRef Suffix,
       {Code.save((Target + Suffix).str()), {}, Address, Size, /*IsStub=*/true});
 }
 
-void markOutOfReach(unsigned Needs, CodeObject &Code) {
+void markOutOfReach(NeedSet Needs, CodeObject &Code) {
   Code.IsRemote = true;
-  if (Needs & NeedProfile)
+  if (Needs.Profile)
     runtime::warnOnce("out of reach",
                       "the code of '" + Code.Name +
                           "' is not in this process, so it gets sizes but no "
                           "profile");
 }
 
-void readDetails(const ELFObject *Object, unsigned Needs, CodeObject &Code) {
+void readDetails(const ELFObject *Object, NeedSet Needs, CodeObject &Code) {
   if (Code.Functions.empty())
     return;
   auto Check = [&](Error E, StringRef What, StringRef Loss) {
@@ -47,15 +47,15 @@ void readDetails(const ELFObject *Object, unsigned Needs, CodeObject &Code) {
                                   "': " + toString(std::move(E)) +
                                   "; such code lacks " + Loss);
   };
-  if (Needs & NeedUnwind)
+  if (Needs.Unwind)
     addStubUnwindEntries(Code);
   if (!Object)
     return;
-  if (Needs & NeedUnwind)
+  if (Needs.Unwind)
     Check(readUnwindTables(*Object, Code), "unwind tables", "stacks");
-  if (Needs & NeedLines)
+  if (Needs.Lines)
     Check(readLineTables(*Object, Code), "line tables", "source lines");
-  if (Code.Image || (Needs & NeedDebugSections))
+  if (Code.Image || Needs.DebugSections)
     Check(linkDebugSections(*Object).moveInto(Code.Debug), "debug info",
           "source lines");
 }

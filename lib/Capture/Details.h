@@ -18,11 +18,11 @@ void addStub(CodeObject &Code, llvm::StringRef Target, llvm::StringRef Suffix,
 
 /// For code whose addresses are not this process's, and that has no executor to
 /// be sent to.
-void markOutOfReach(unsigned Needs, CodeObject &Code);
+void markOutOfReach(NeedSet Needs, CodeObject &Code);
 
 /// Reads what \p Needs asks for, once the functions of \p Code are complete.
 /// Data with a fault costs only itself, and one warning. \p Object may be null.
-void readDetails(const ELFObject *Object, unsigned Needs, CodeObject &Code);
+void readDetails(const ELFObject *Object, NeedSet Needs, CodeObject &Code);
 
 } // namespace jitsight
 

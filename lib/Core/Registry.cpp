@@ -54,7 +54,7 @@ uint64_t Registry::bytesOfUnsharedPages(const StoredObject &Object) const {
 }
 
 void Registry::add(OwnerKey Owner, const void *JITDylib, CodeObject &Code,
-                   unsigned Keep) {
+                   NeedSet Keep) {
   Code.Id = NextId++;
   Code.FirstFunctionId = NextFunctionId;
   // An object with no function takes a number too, so that the difference of
@@ -77,8 +77,8 @@ void Registry::add(OwnerKey Owner, const void *JITDylib, CodeObject &Code,
   Raise(Memory.PeakUnwindBytes, Total.LiveUnwindBytes);
 
   const Details &All = Code.Detail;
-  bool Lines = (Keep & NeedLines) && !All.RowsOf.empty();
-  bool Unwind = (Keep & NeedUnwind) && !All.FrameOf.empty();
+  bool Lines = Keep.Lines && !All.RowsOf.empty();
+  bool Unwind = Keep.Unwind && !All.FrameOf.empty();
   if (!Lines && !Unwind)
     return;
   Details &Copy = *(Kept[Object] = std::make_unique<Details>());

@@ -32,10 +32,10 @@ public:
   /// Told of each object just before it goes, without the lock.
   using RemovalFn = llvm::function_ref<void(const CodeObject &)>;
 
-  /// Numbers \p Code, which overlaps nothing. \p Keep, a set of Need, says
-  /// which of its details are copied.
+  /// Numbers \p Code, which overlaps nothing. \p Keep says which of its details
+  /// are copied.
   void add(OwnerKey Owner, const void *JITDylib, CodeObject &Code,
-           unsigned Keep);
+           NeedSet Keep);
   void remove(OwnerKey Owner, RemovalFn OnRemoval);
   /// Removes the objects that have a function with a byte in [Start, End).
   void removeRange(uint64_t Start, uint64_t End, RemovalFn OnRemoval);

@@ -1,9 +1,9 @@
 //===- Settings.cpp - The settings, and how they are spelled --------------===//
 
 #include "Core/Settings.h"
-#include "Model/CodeObject.h"
 #include "Model/Names.h"
 #include "Support/Errors.h"
+#include "Support/ProcFS.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -47,18 +47,22 @@ SmallVector<StringRef, 4> itemsOf(StringRef List, StringRef Separators) {
   return Items;
 }
 
-Error parseSet(StringRef List, ArrayRef<Choice> Choices, unsigned &Set) {
-  Set = 0;
+/// The value of the choice that stands for an empty list.
+constexpr unsigned Nothing = UINT_MAX;
+
+/// Gives \p Take the value of each valid item.
+Error parseList(StringRef List, ArrayRef<Choice> Choices,
+                function_ref<void(unsigned)> Take) {
   SmallVector<StringRef, 1> Unknown;
   for (StringRef Item : itemsOf(List, ",;:+")) {
     // "perf map" is one choice, and "stats jitdump" is two.
     for (StringRef Word : findChoice(Item, Choices)
                               ? SmallVector<StringRef, 4>{Item}
                               : itemsOf(Item, " \t"))
-      if (const Choice *C = findChoice(Word, Choices))
-        Set |= C->Value;
-      else
+      if (const Choice *C = findChoice(Word, Choices); !C)
         Unknown.push_back(Word);
+      else if (C->Value != Nothing)
+        Take(C->Value);
   }
   if (Unknown.empty())
     return Error::success();
@@ -66,25 +70,30 @@ Error parseSet(StringRef List, ArrayRef<Choice> Choices, unsigned &Set) {
 }
 
 Error parseOutputs(StringRef Value, Settings &S) {
-  SmallVector<Choice, 8> Choices = {{"stats", StatsOutput}};
-#define JITSIGHT_PROFILER_FILE(Id, Name, IsChoice)                             \
-  if (IsChoice)                                                                \
-    Choices.push_back({Name, Id##Output});
-#include "Core/ProfilerFiles.def"
-  Choices.push_back({"none", 0});
-  return parseSet(Value, Choices, S.ChosenOutputs.emplace());
+  static const Choice Choices[] = {
+#define JITSIGHT_OUTPUT(Id, Name) {Name, unsigned(OutputKind::Id)},
+#include "Core/Outputs.def"
+      {"none", Nothing}};
+  OutputSet &Chosen = S.ChosenOutputs.emplace();
+  return parseList(Value, Choices, [&](unsigned Kind) {
+    Chosen.insert(static_cast<OutputKind>(Kind));
+  });
 }
 
 Error parseKeep(StringRef Value, Settings &S) {
   static const Choice Choices[] = {
-      {"lines", NeedLines}, {"unwind", NeedUnwind}, {"none", 0}};
-  return parseSet(Value, Choices, S.Keep);
+      {"lines", 0}, {"unwind", 1}, {"none", Nothing}};
+  S.Keep = {};
+  bool *Fields[] = {&S.Keep.Lines, &S.Keep.Unwind};
+  return parseList(Value, Choices, [&](unsigned I) { *Fields[I] = true; });
 }
 
 Error parseAdd(StringRef Value, Settings &S) {
   static const Choice Choices[] = {
-      {"unwind", AddUnwind}, {"ir-lines", AddIRLines}, {"none", 0}};
-  return parseSet(Value, Choices, S.Add);
+      {"unwind", 0}, {"ir-lines", 1}, {"none", Nothing}};
+  S.Add = {};
+  bool *Fields[] = {&S.Add.Unwind, &S.Add.IRLines};
+  return parseList(Value, Choices, [&](unsigned I) { *Fields[I] = true; });
 }
 
 Error parseStacks(StringRef Value, Settings &S) {
@@ -114,14 +123,13 @@ Error parsePath(StringRef Value, std::string &Path) {
   if (Value.size() >= PATH_MAX || Value.contains('\0'))
     return makeError("a path has no NUL and is shorter than " +
                      Twine(PATH_MAX) + " bytes");
-  std::vector<char> Here(PATH_MAX);
   const char *Home = secure_getenv("HOME");
   if (Value.starts_with("/"))
     Path = Value;
   else if (Home && (Value == "~" || Value.starts_with("~/")))
     Path = (Home + Value.drop_front()).str();
-  else if (getcwd(Here.data(), Here.size()))
-    Path = (Twine(Here.data()) + "/" + Value).str();
+  else if (std::string Here = workingFolder(); !Here.empty())
+    Path = (Here + "/" + Value).str();
   else
     return fileError("find the folder of", printable(Value));
   return Error::success();
@@ -223,7 +231,7 @@ Settings Settings::fromEnvironment(function_ref<void(Error)> OnWrongValue) {
   Settings S;
   // perf sets this for the command that it records.
   if (!Read("PERF_BUILDID_DIR").empty())
-    S.DefaultOutputs = PerfMapOutput;
+    S.DefaultOutputs = {OutputKind::PerfMap};
   for (const Setting &Each : Table) {
     const char *Variable = Each.Variable;
     if (Each.Parse == parseDirectory && Read(Variable).empty())
@@ -233,6 +241,13 @@ Settings Settings::fromEnvironment(function_ref<void(Error)> OnWrongValue) {
         OnWrongValue(std::move(E));
   }
   return S;
+}
+
+OutputSet Settings::outputs() const {
+  OutputSet All = ChosenOutputs.value_or(DefaultOutputs);
+  if (!StatsFile.empty() && !(ChosenOutputs && All.empty()))
+    All.insert(OutputKind::Statistics);
+  return All;
 }
 
 bool Settings::passesFilter(StringRef Name, StringRef Symbol) const {

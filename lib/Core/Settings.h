@@ -7,51 +7,42 @@
 #ifndef JITSIGHT_LIB_CORE_SETTINGS_H
 #define JITSIGHT_LIB_CORE_SETTINGS_H
 
+#include "Model/CodeObject.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 namespace jitsight {
 
-enum class OutputIndex {
-  Stats,
-#define JITSIGHT_PROFILER_FILE(Id, Name, IsChoice) Id,
-#include "Core/ProfilerFiles.def"
+enum class OutputKind {
+#define JITSIGHT_OUTPUT(Id, Name) Id,
+#include "Core/Outputs.def"
 };
 
-enum OutputKind : unsigned {
-  StatsOutput = 1,
-#define JITSIGHT_PROFILER_FILE(Id, Name, IsChoice)                             \
-  Id##Output = 1u << unsigned(OutputIndex::Id),
-#include "Core/ProfilerFiles.def"
-};
+using OutputSet = std::set<OutputKind>;
 
 enum class StackMode { Full, Plain, None };
 
 struct Settings {
-  std::optional<unsigned> ChosenOutputs;
-  unsigned DefaultOutputs = 0;
+  std::optional<OutputSet> ChosenOutputs;
+  OutputSet DefaultOutputs;
   std::string Directory = "/tmp"; ///< Absolute.
   std::string StatsFile;          ///< Absolute, or empty for stderr.
   std::vector<std::string> Include, Exclude;
   uint64_t MaxBytes = uint64_t(4) << 30;
   StackMode Stacks = StackMode::Full;
   bool TierPrefix = true;
-  unsigned Keep = 0; ///< A set of Need.
-  unsigned Add = 0;  ///< A set of Addition.
+  NeedSet Keep;
+  AdditionSet Add;
 
-  /// A set of OutputKind.
-  unsigned outputs() const {
-    if (ChosenOutputs == 0u)
-      return 0;
-    return ChosenOutputs.value_or(DefaultOutputs) |
-           (StatsFile.empty() ? 0u : StatsOutput);
-  }
+  OutputSet outputs() const;
 
   bool hasFilter() const { return !Include.empty() || !Exclude.empty(); }
   bool passesFilter(llvm::StringRef Name, llvm::StringRef Symbol) const;

@@ -41,25 +41,53 @@ uint32_t distance(uint64_t From, uint64_t To) {
 }
 
 size_t sizeOfFDE(const UnwindEntry &Entry) {
-  return alignTo(sizeof(FDEHeader) + 1 + Entry.Instructions.size(), 4);
+  return alignTo<4>(sizeof(FDEHeader) + 1 + Entry.Instructions.size());
+}
+
+/// The addresses are those that the FDE, its CIE and its function will have.
+void writeFDE(ByteWriter &Out, uint64_t FDE, uint64_t CIE, uint64_t Function,
+              const UnwindEntry &Entry) {
+  Out.value(FDEHeader{distance(sizeof(uint32_t), sizeOfFDE(Entry)),
+                      distance(CIE, FDE + offsetof(FDEHeader, DistanceToCIE)),
+                      distance(FDE + offsetof(FDEHeader, Start), Function),
+                      Entry.CoveredSize});
+  Out.value('\0');
+  Out.bytes(Entry.Instructions);
+  for (size_t Size = 1 + Entry.Instructions.size(); Size % 4; ++Size)
+    Out.value('\0');
+}
+
+/// Ends the .eh_frame at \p Frames, and begins the .eh_frame_hdr at \p Header.
+void writeTableHeader(ByteWriter &Out, uint64_t Frames, uint64_t Header,
+                      uint32_t Count) {
+  Out.value(Terminator);
+  Out.value(TableHeader{
+      1, Relative32, DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4,
+      distance(Header + offsetof(TableHeader, Frame), Frames), Count});
 }
 
 } // namespace
 
 void appendCIE(Buffer &Out, const CommonFrameInfo &CIE) {
-  size_t Start = Out.size();
-  appendValue(Out, uint32_t(0)); // Length
-  appendValue(Out, uint32_t(0)); // CIE id
-  Out.append({/*Version=*/1, 'z', 'R'});
-  appendCString(Out, {CIE.Flags.data(), CIE.Flags.size()});
-  uint8_t LEB[10];
-  appendBytes(Out, LEB, encodeULEB128(CIE.CodeAlignment, LEB));
-  appendBytes(Out, LEB, encodeSLEB128(CIE.DataAlignment, LEB));
-  appendValue(Out, CIE.ReturnRegister);
-  Out.append({/*AugmentationSize=*/1, Relative32});
-  appendBytes(Out, CIE.Instructions);
-  padFrom(Out, Start, 4);
-  storeValue(Out, Start, distance(Start + sizeof(uint32_t), Out.size()));
+  constexpr size_t LongestLEB = 10;
+  uint8_t Factors[2 * LongestLEB];
+  size_t FactorsSize = encodeULEB128(CIE.CodeAlignment, Factors);
+  FactorsSize += encodeSLEB128(CIE.DataAlignment, Factors + FactorsSize);
+  const uint8_t Head[] = {/*Id=*/0, 0, 0, 0, /*Version=*/1, 'z', 'R'};
+  const uint8_t Tail[] = {CIE.ReturnRegister, /*AugmentationSize=*/1,
+                          Relative32};
+  size_t Length = sizeof(Head) + CIE.Flags.size() + 1 + FactorsSize +
+                  sizeof(Tail) + CIE.Instructions.size();
+  auto Padded = static_cast<uint32_t>(alignTo<4>(Length));
+  ByteWriter W(Out, sizeof(Padded) + Padded);
+  W.value(Padded);
+  W.value(Head);
+  W.cString({CIE.Flags.data(), CIE.Flags.size()});
+  W.bytes(Factors, FactorsSize);
+  W.value(Tail);
+  W.bytes(CIE.Instructions);
+  for (; Length < Padded; ++Length)
+    W.value('\0');
 }
 
 void EHFrameWriter::addFunction(uint64_t FunctionAddress,
@@ -75,34 +103,41 @@ void EHFrameWriter::addFunction(uint64_t FunctionAddress,
 
   uint64_t FDE = here();
   Table.emplace_back(FunctionAddress, FDE);
-  appendValue(
-      Out,
-      FDEHeader{distance(sizeof(uint32_t), sizeOfFDE(Entry)),
-                distance(CIE->second, FDE + offsetof(FDEHeader, DistanceToCIE)),
-                distance(FDE + offsetof(FDEHeader, Start), FunctionAddress),
-                Entry.CoveredSize});
-  Out.push_back(0);
-  appendBytes(Out, Entry.Instructions);
-  padFrom(Out, Start, 4);
+  ByteWriter W(Out, sizeOfFDE(Entry));
+  writeFDE(W, FDE, CIE->second, FunctionAddress, Entry);
 }
 
 size_t EHFrameWriter::finish() {
-  appendValue(Out, Terminator);
-  uint64_t Header = here();
-  appendValue(
-      Out, TableHeader{1, Relative32, DW_EH_PE_udata4,
-                       DW_EH_PE_datarel | DW_EH_PE_sdata4,
-                       distance(Header + offsetof(TableHeader, Frame), Address),
-                       static_cast<uint32_t>(Table.size())});
+  uint64_t Header = here() + sizeof(Terminator);
+  ByteWriter W(Out, sizeof(Terminator) + sizeOfSearchTable(Table.size()));
+  writeTableHeader(W, Address, Header, Table.size());
   for (auto [Function, FDE] : Table)
-    appendValue(Out,
-                TableEntry{distance(Header, Function), distance(Header, FDE)});
-  return here() - Header;
+    W.value(TableEntry{distance(Header, Function), distance(Header, FDE)});
+  return sizeOfSearchTable(Table.size());
 }
 
-size_t EHFrameWriter::sizeFor(const UnwindEntry &Entry, unsigned Count) {
-  return Entry.CIE.size() + sizeof(Terminator) + sizeof(TableHeader) +
-         Count * (sizeOfFDE(Entry) + sizeof(TableEntry));
+size_t sizeOfSearchTable(size_t Count) {
+  return sizeof(TableHeader) + Count * sizeof(TableEntry);
+}
+
+size_t sizeOfTables(const UnwindEntry &Entry, size_t Count) {
+  return Entry.CIE.size() + Count * sizeOfFDE(Entry) + sizeof(Terminator) +
+         sizeOfSearchTable(Count);
+}
+
+void writeTables(ByteWriter &Out, uint64_t Address, const UnwindEntry &Entry,
+                 ArrayRef<uint64_t> Functions) {
+  auto FDE = [&](size_t Index) {
+    return Address + Entry.CIE.size() + Index * sizeOfFDE(Entry);
+  };
+  Out.bytes(Entry.CIE);
+  for (auto [Index, Function] : enumerate(Functions))
+    writeFDE(Out, FDE(Index), Address, Function, Entry);
+  uint64_t Header = FDE(Functions.size()) + sizeof(Terminator);
+  writeTableHeader(Out, Address, Header, Functions.size());
+  for (auto [Index, Function] : enumerate(Functions))
+    Out.value(
+        TableEntry{distance(Header, Function), distance(Header, FDE(Index))});
 }
 
 } // namespace jitsight

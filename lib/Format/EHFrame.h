@@ -25,7 +25,16 @@ struct CommonFrameInfo {
 
 void appendCIE(Buffer &Out, const CommonFrameInfo &CIE);
 
-/// Appends one .eh_frame, and then its .eh_frame_hdr, to a buffer.
+/// Writes an .eh_frame for \p Address, and then its .eh_frame_hdr, which say
+/// that \p Entry holds for each of the sorted \p Functions.
+void writeTables(ByteWriter &Out, uint64_t Address, const UnwindEntry &Entry,
+                 llvm::ArrayRef<uint64_t> Functions);
+/// The size of both for \p Count functions, and that of the second.
+size_t sizeOfTables(const UnwindEntry &Entry, size_t Count);
+size_t sizeOfSearchTable(size_t Count);
+
+/// For functions with entries of their own, appends one .eh_frame, and then its
+/// .eh_frame_hdr, to a buffer.
 class EHFrameWriter {
 public:
   /// \p Address is where the end of \p Out is taken to be loaded.
@@ -37,9 +46,6 @@ public:
 
   /// Ends .eh_frame and appends the header. Returns the header's size.
   size_t finish();
-
-  /// The size of both sections with \p Count FDEs made from \p Entry.
-  static size_t sizeFor(const UnwindEntry &Entry, unsigned Count);
 
 private:
   uint64_t here() const { return Address + (Out.size() - Start); }

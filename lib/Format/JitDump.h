@@ -88,6 +88,10 @@ struct UnwindingRecord {
   uint64_t MappedSize;
 };
 
+/// An unwinding record with no tables, which has this and then a record of the
+/// manifest where other writers have padding.
+constexpr char NoteTag[8] = {'J', 'I', 'T', 'S', 'i', 'g', 'h', 't'};
+
 static_assert(sizeof(FileHeader) == 40 && sizeof(LoadRecord) == 56 &&
               sizeof(MoveRecord) == 64 && sizeof(DebugInfoRecord) == 32 &&
               sizeof(DebugEntry) == 16 && sizeof(UnwindingRecord) == 40);

@@ -154,6 +154,9 @@ Error readUnwinding(Cursor C, Record &R) {
                                 Twine(U.UnwindingSize) +
                                 " bytes of unwind data");
   U.Data = C.Rest.take_front(U.UnwindingSize);
+  if (!U.UnwindingSize && !U.MappedSize && !C.Swapped &&
+      C.Rest.consume_front({NoteTag, sizeof(NoteTag)}))
+    R.Body = Note{C.Rest};
   return Error::success();
 }
 
@@ -205,12 +208,9 @@ Expected<Reader> Reader::create(StringRef Bytes) {
   return Reader(Bytes, Header, Swapped);
 }
 
-bool Reader::isLittleEndian() const {
-  return Bytes.starts_with(LittleEndianMagic);
-}
+bool Reader::isLittleEndian() const { return Swapped == sys::IsBigEndianHost; }
 
 Expected<std::optional<Record>> Reader::next() {
-  StringRef Rest = Bytes.drop_front(Offset);
   Record R{Offset, {}, {}};
   // A load record starts with zeros too, so a few of them prove nothing.
   if (!Rest.empty() && !Cursor{Rest, Swapped}.take(R.Header))
@@ -227,6 +227,7 @@ Expected<std::optional<Record>> Reader::next() {
   if (Error E = readBody({Rest.take_front(R.Header.Size), Swapped}, R))
     return E;
   Offset += R.Header.Size;
+  Rest = Rest.drop_front(R.Header.Size);
   return R;
 }
 

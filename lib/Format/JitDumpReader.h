@@ -71,11 +71,17 @@ struct Unwinding : UnwindingRecord {
   llvm::StringRef Data;
 };
 
+/// See NoteTag.
+struct Note {
+  llvm::StringRef Contents; ///< For manifest::readNote().
+};
+
 struct Record {
   uint64_t Offset;
   RecordHeader Header;
   /// Empty for Close, and for kinds that are not known.
-  std::variant<std::monostate, Load, MoveRecord, LineTable, Unwinding> Body;
+  std::variant<std::monostate, Load, MoveRecord, LineTable, Unwinding, Note>
+      Body;
 };
 
 /// Whether \p Bytes starts with the magic number, or with a part of it and
@@ -95,11 +101,17 @@ public:
   /// in a file that was allocated ahead. An error does not move the reader.
   llvm::Expected<std::optional<Record>> next();
 
+  /// Where in the file the next record starts.
+  uint64_t offset() const { return Offset; }
+  /// Goes on in a file that has grown. \p Bytes are those from offset() on.
+  void resume(llvm::StringRef Bytes) { Rest = Bytes; }
+
 private:
   Reader(llvm::StringRef Bytes, const FileHeader &Header, bool Swapped)
-      : Bytes(Bytes), Header(Header), Swapped(Swapped), Offset(Header.Size) {}
+      : Rest(Bytes.drop_front(Header.Size)), Header(Header), Swapped(Swapped),
+        Offset(Header.Size) {}
 
-  llvm::StringRef Bytes;
+  llvm::StringRef Rest;
   FileHeader Header;
   bool Swapped;
   uint64_t Offset;

@@ -9,26 +9,9 @@ using namespace llvm;
 namespace jitsight::jitdump {
 namespace {
 
-/// Appends a record's fixed part, and fills in its size when it ends.
-template <typename Record> class RecordScope {
-public:
-  RecordScope(Buffer &Out, RecordKind Kind, const Stamp &S)
-      : Out(Out), Start(Out.size()) {
-    Fields.Header = {Kind, 0, S.Time};
-    Out.resize_for_overwrite(Start + sizeof(Record));
-  }
-  ~RecordScope() {
-    Fields.Header.Size = Out.size() - Start;
-    storeValue(Out, Start, Fields);
-  }
-
-  Record *operator->() { return &Fields; }
-
-private:
-  Buffer &Out;
-  size_t Start;
-  Record Fields = {};
-};
+RecordHeader headerOf(RecordKind Kind, size_t Size, const Stamp &S) {
+  return {Kind, static_cast<uint32_t>(Size), S.Time};
+}
 
 /// perf puts the tables of a function this far behind its start.
 uint64_t offsetOfTables(const FunctionRecords &F) {
@@ -36,43 +19,44 @@ uint64_t offsetOfTables(const FunctionRecords &F) {
 }
 
 void appendLines(Buffer &Out, const FunctionRecords &F, const Stamp &S) {
-  RecordScope<DebugInfoRecord> R(Out, DebugInfo, S);
-  R->CodeAddress = F.Address;
-  R->NumEntries = F.Lines.size() + 1;
-  auto Append = [&](uint64_t Offset, const LineRow &Row) {
-    const std::string &File = F.Files[Row.File];
-    appendValue(Out, DebugEntry{F.Address + Offset, Row.Line, 0});
-    appendBytes(Out, File.c_str(), File.size() + 1);
+  auto SizeOf = [&](const LineRow &Row) {
+    return sizeof(DebugEntry) + F.Files[Row.File].size() + 1;
+  };
+  size_t Size = sizeof(DebugInfoRecord) + SizeOf(F.Lines.back());
+  for (const LineRow &Row : F.Lines)
+    Size += SizeOf(Row);
+  ByteWriter W(Out, Size);
+  W.value(DebugInfoRecord{headerOf(DebugInfo, Size, S), F.Address,
+                          F.Lines.size() + 1});
+  auto Write = [&](uint64_t Offset, const LineRow &Row) {
+    W.value(DebugEntry{F.Address + Offset, Row.Line, 0});
+    W.cString(F.Files[Row.File]);
   };
   for (const LineRow &Row : F.Lines)
-    Append(Row.Offset, Row);
+    Write(Row.Offset, Row);
   // perf ends the table at the last entry, which thus covers nothing.
-  Append(F.Code.size(), F.Lines.back());
+  Write(F.Code.size(), F.Lines.back());
 }
 
-void appendUnwinding(Buffer &Out, const FunctionRecords &F, const Stamp &S) {
-  RecordScope<UnwindingRecord> R(Out, UnwindingInfo, S);
-  size_t Start = Out.size();
-  EHFrameWriter Tables(Out, F.Address + offsetOfTables(F));
-  Tables.addFunction(F.Address, F.Unwind);
-  // Read from the slot, every address comes out lower by the distance to it.
-  if (F.Slot)
-    Tables.addFunction(F.Address + (F.Address - F.Slot), F.Unwind);
-  R->EHFrameHeaderSize = Tables.finish();
-  R->UnwindingSize = Out.size() - Start;
-  // MappedSize stays 0: more would take the next function's samples.
+void appendUnwinding(Buffer &Out, uint64_t Address, const UnwindEntry &Entry,
+                     ArrayRef<uint64_t> Functions, uint64_t MappedSize,
+                     const Stamp &S) {
+  size_t Tables = sizeOfTables(Entry, Functions.size());
+  size_t Size = sizeof(UnwindingRecord) + Tables;
+  ByteWriter W(Out, Size);
+  W.value(UnwindingRecord{headerOf(UnwindingInfo, Size, S), Tables,
+                          sizeOfSearchTable(Functions.size()), MappedSize});
+  writeTables(W, Address, Entry, Functions);
 }
 
 void appendLoad(Buffer &Out, uint64_t Address, ArrayRef<uint8_t> Code,
                 StringRef Name, uint64_t Index, const Stamp &S) {
-  RecordScope<LoadRecord> R(Out, CodeLoad, S);
-  R->Pid = S.Pid;
-  R->Tid = S.Tid;
-  R->VirtualAddress = R->CodeAddress = Address;
-  R->CodeSize = Code.size();
-  R->CodeIndex = Index;
-  appendCString(Out, Name);
-  appendBytes(Out, Code);
+  size_t Size = sizeof(LoadRecord) + Name.size() + 1 + Code.size();
+  ByteWriter W(Out, Size);
+  W.value(LoadRecord{headerOf(CodeLoad, Size, S), S.Pid, S.Tid, Address,
+                     Address, Code.size(), Index});
+  W.cString(Name);
+  W.bytes(Code);
 }
 
 /// Has perf map the file of the function's index over the whole slot. The
@@ -80,20 +64,14 @@ void appendLoad(Buffer &Out, uint64_t Address, ArrayRef<uint8_t> Code,
 /// same, but crashes perf from 6.17 on.
 void appendSlot(Buffer &Out, const FunctionRecords &F, const Stamp &S) {
   const uint8_t OneByte[1] = {};
-  {
-    RecordScope<UnwindingRecord> R(Out, UnwindingInfo, S);
-    size_t Start = Out.size();
-    R->EHFrameHeaderSize = EHFrameWriter(Out, 0).finish();
-    R->UnwindingSize = Out.size() - Start;
-    R->MappedSize = slotSize(F) - alignTo<8>(sizeof(OneByte));
-  }
+  appendUnwinding(Out, 0, {}, {}, slotSize(F) - alignTo<8>(sizeof(OneByte)), S);
   appendLoad(Out, F.Slot, OneByte, "(slot)", F.Index, S);
 }
 
 } // namespace
 
 uint64_t slotSize(const FunctionRecords &F) {
-  return offsetOfTables(F) + EHFrameWriter::sizeFor(F.Unwind, 2);
+  return offsetOfTables(F) + sizeOfTables(F.Unwind, 2);
 }
 
 void appendHeader(Buffer &Out, uint16_t Machine, const Stamp &S) {
@@ -106,8 +84,13 @@ void appendFunction(Buffer &Out, const FunctionRecords &F, const Stamp &S) {
     appendSlot(Out, F, S);
   if (!F.Lines.empty())
     appendLines(Out, F, S);
-  if (!F.Unwind.CIE.empty())
-    appendUnwinding(Out, F, S);
+  if (!F.Unwind.CIE.empty()) {
+    // Read from the slot, every address comes out lower by the distance to it.
+    const uint64_t Starts[] = {F.Address, F.Address + (F.Address - F.Slot)};
+    // To have the tables mapped would take the next function's samples.
+    appendUnwinding(Out, F.Address + offsetOfTables(F), F.Unwind,
+                    {Starts, F.Slot ? 2u : 1u}, /*MappedSize=*/0, S);
+  }
   appendLoad(Out, F.Address, F.Code, F.Name, F.Index, S);
 }
 

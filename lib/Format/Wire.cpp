@@ -2,6 +2,7 @@
 
 #include "Format/Wire.h"
 #include "Format/Packed.h"
+#include "Support/Errors.h"
 
 using namespace llvm;
 
@@ -57,9 +58,7 @@ bool isConsistent(const CodeObject &Code) {
          });
 }
 
-} // namespace
-
-void encode(const CodeObject &Code, Destination To, Buffer &Out) {
+void encodeFields(const CodeObject &Code, Destination To, Buffer &Out) {
   packed::Writer W{Out};
   portableFields(W, Code);
   if (To == Destination::Executor)
@@ -73,7 +72,7 @@ void encode(const CodeObject &Code, Destination To, Buffer &Out) {
     W(uint64_t(reinterpret_cast<uintptr_t>(F.Bytes)));
 }
 
-bool decode(StringRef Data, Destination To, CodeObject &Code) {
+bool decodeFields(StringRef Data, Destination To, CodeObject &Code) {
   packed::Reader R(Data);
   if (!portableFields(R, Code) || !isConsistent(Code))
     return false;
@@ -94,6 +93,31 @@ bool decode(StringRef Data, Destination To, CodeObject &Code) {
     F.Bytes = reinterpret_cast<const uint8_t *>(Bytes);
     return IsValid;
   });
+}
+
+} // namespace
+
+void encode(const CodeObject &Code, Destination To, Buffer &Out) {
+  encodeFields(Code, To, Out);
+  appendValue(Out, WireTrailer());
+}
+
+Error decode(StringRef Data, Destination To, CodeObject &Code) {
+  constexpr WireTrailer Ours;
+  WireTrailer Theirs = {1, 1, Ours.Magic};
+  if (Data.size() >= sizeof(Ours))
+    if (auto Last = loadValue<WireTrailer>(Data.end() - sizeof(Ours));
+        Last.Magic == Ours.Magic) {
+      Theirs = Last;
+      Data = Data.drop_back(sizeof(Ours));
+    }
+  if (Theirs.OldestDecoder <= Ours.Version && decodeFields(Data, To, Code))
+    return Error::success();
+  return makeError(
+      "it is encoded in version " + Twine(Theirs.Version) +
+      (Theirs.OldestDecoder > Ours.Version
+           ? ", and this JITSight reads up to " + std::to_string(Ours.Version)
+           : ", and damaged"));
 }
 
 } // namespace jitsight

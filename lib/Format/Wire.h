@@ -1,7 +1,9 @@
 //===- Wire.h - A CodeObject on its way elsewhere ---------------*- C++ -*-===//
 //
 // To a remote executor, or to another copy of the library in this process. The
-// other side may be of another release, so fields are only ever appended.
+// other side may be of another release, so new fields go behind the known ones,
+// where earlier releases ignore them. The version comes last of all, since
+// version 1 has none.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +14,7 @@
 #include <cstdint>
 
 namespace llvm {
+class Error;
 class StringRef;
 template <typename T> class SmallVectorImpl;
 } // namespace llvm
@@ -36,6 +39,15 @@ struct ActionResult {
 };
 constexpr ActionResult ActionSucceeded = {0, 1};
 
+/// Ends what encode() makes.
+struct WireTrailer {
+  uint16_t Version = 2;
+  /// A decoder of an earlier version would misread it, and must refuse.
+  uint16_t OldestDecoder = 1;
+  /// No object of version 1 ends in a byte with its highest bit set.
+  uint32_t Magic = 0xD357534A;
+};
+
 enum class Destination {
   Executor, ///< Gets the names, sizes, lines and unwind data.
   OtherCopy,
@@ -47,7 +59,7 @@ void encode(const CodeObject &Code, Destination To,
 
 /// The strings of \p Code point into \p Data. Fails unless every index and
 /// range in it is sound.
-bool decode(llvm::StringRef Data, Destination To, CodeObject &Code);
+llvm::Error decode(llvm::StringRef Data, Destination To, CodeObject &Code);
 
 } // namespace jitsight
 

@@ -34,9 +34,9 @@ template <typename Fn> void forEachCounter(Fn Visit) {
 
 uint64_t valueOf(StringRef Key) { return runtime::getFigure(Key).value_or(0); }
 
-class PrintedCounters final : public runtime::Listener {
+class PrintedCounters final : public Output {
 public:
-  void finish() override {
+  Error finish() override {
     size_t Width = 0;
     forEachCounter([&](StringRef Key, StringRef) {
       Width = std::max(Width, utostr(valueOf(Key)).size());
@@ -51,10 +51,11 @@ public:
     });
     OS << '\n';
     writeToStderr(Text);
+    return Error::success();
   }
 };
 
-class RegisteredCounters final : public runtime::Listener {
+class RegisteredCounters final : public Output {
 public:
   RegisteredCounters() {
     forEachCounter([&](const char *Key, const char *Description) {
@@ -62,20 +63,22 @@ public:
     });
   }
 
-  void added(const CodeObject &) override {
+  Error add(Commit &) override {
     for (TrackingStatistic &Statistic : Registered)
       Statistic = valueOf(Statistic.getName());
+    return Error::success();
   }
 
   /// LLVM prints and drops its counters in llvm_shutdown(), which a program
   /// that calls exit() or crashes never reaches.
-  void finish() override {
+  Error finish() override {
     if (GetStatistics().empty())
-      return;
+      return Error::success();
     std::string Text;
     raw_string_ostream OS(Text);
     PrintStatistics(OS);
     writeToStderr(Text);
+    return Error::success();
   }
 
 private:
@@ -85,7 +88,7 @@ private:
 } // namespace
 
 void printCounters() {
-  runtime::addListener(&Counters, std::make_unique<PrintedCounters>());
+  runtime::addOutput(&Counters, std::make_unique<PrintedCounters>());
 }
 
 void startCounters() {
@@ -94,7 +97,7 @@ void startCounters() {
   constexpr bool HasStatistics =
       LLVM_FORCE_ENABLE_STATS + LLVM_ENABLE_ABI_BREAKING_CHECKS;
   if (HasStatistics)
-    runtime::addListener(&Counters, std::make_unique<RegisteredCounters>());
+    runtime::addOutput(&Counters, std::make_unique<RegisteredCounters>());
   else
     printCounters();
 }

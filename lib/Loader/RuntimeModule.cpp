@@ -59,12 +59,12 @@ extern "C" JITSIGHT_API void jitsight_add_encoded(const char *Data,
   startAsExecutor();
   CodeObject Code;
   Code.WhyNoImage = "it was linked in another process";
-  if (decode({Data, Size}, Destination::Executor, Code) &&
-      !Code.Functions.empty())
-    runtime::add(Code.start(), /*JITDylib=*/nullptr, Code);
-  else
+  if (llvm::Error E = decode({Data, Size}, Destination::Executor, Code))
     runtime::warnOnce("wire",
-                      "the controller sent an object that cannot be read");
+                      "the controller sent an object that cannot be read: " +
+                          toString(std::move(E)));
+  else if (!Code.Functions.empty())
+    runtime::add(Code.start(), /*JITDylib=*/nullptr, Code);
 }
 
 extern "C" JITSIGHT_API void jitsight_remove_encoded(const char *Data,

@@ -29,21 +29,24 @@ constexpr uint16_t HostMachine = llvm::ELF::EM_AARCH64;
 #error "JITSight supports x86-64 and little-endian AArch64"
 #endif
 
-/// What is gathered only when an output asks for it.
-enum Need : unsigned {
-  NeedLines = 1,
-  NeedUnwind = 2,
+/// What is gathered only when an output asks for it. It fits in an atomic.
+struct alignas(8) NeedSet {
+  bool Lines = false;
+  bool Unwind = false;
   /// Pages that an image can be mapped over, and the debug sections for it.
-  NeedImage = 4,
+  bool Image = false;
   /// The debug sections, also where there are no such pages.
-  NeedDebugSections = 8,
+  bool DebugSections = false;
   /// Some output is for a profiler.
-  NeedProfile = 16,
-  NeedDemangling = 32,
+  bool Profile = false;
+  bool Demangling = false;
 };
 
 /// What may be added to a module before its code is generated.
-enum Addition : unsigned { AddUnwind = 1, AddIRLines = 2 };
+struct alignas(2) AdditionSet {
+  bool Unwind = false;
+  bool IRLines = false;
+};
 
 /// What code is removed by: a ResourceKey, a listener's ObjectKey, or the start
 /// of raw code. Each is the address of something alive, so they do not collide.
@@ -110,9 +113,9 @@ struct Details {
 
   std::vector<std::string> Files;
   std::vector<LineRow> Rows;
-  std::vector<Span> RowsOf; ///< Empty, or one for each function.
-  llvm::SmallVector<char, 0> FrameBytes;
-  std::vector<Frame> FrameOf; ///< Empty, or one for each function.
+  llvm::SmallVector<Span, 2> RowsOf; ///< Empty, or one for each function.
+  llvm::SmallVector<char, 96> FrameBytes;
+  llvm::SmallVector<Frame, 2> FrameOf; ///< Empty, or one for each function.
 
   /// Sorted, with distinct offsets, the first of them 0. May be empty.
   llvm::ArrayRef<LineRow> lines(size_t Index) const {

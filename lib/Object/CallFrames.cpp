@@ -4,9 +4,7 @@
 #include "Object/ELFObject.h"
 #include "Support/Errors.h"
 
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -14,27 +12,25 @@ using namespace llvm::dwarf;
 
 namespace jitsight::frames {
 
-std::optional<uint64_t> readEncoded(const DataExtractor &Data,
-                                    DataExtractor::Cursor &C,
-                                    uint8_t Encoding) {
+std::optional<uint64_t> readEncoded(ByteReader &Data, uint8_t Encoding) {
   switch (Encoding & 0x0F) {
   case DW_EH_PE_uleb128:
-    return Data.getULEB128(C);
+    return Data.uleb();
   case DW_EH_PE_sleb128:
-    return Data.getSLEB128(C);
+    return Data.sleb();
   case DW_EH_PE_udata2:
-    return Data.getU16(C);
+    return Data.u16();
   case DW_EH_PE_sdata2:
-    return static_cast<int16_t>(Data.getU16(C));
+    return static_cast<int16_t>(Data.u16());
   case DW_EH_PE_udata4:
-    return Data.getU32(C);
+    return Data.u32();
   case DW_EH_PE_sdata4:
-    return static_cast<int32_t>(Data.getU32(C));
+    return static_cast<int32_t>(Data.u32());
   case DW_EH_PE_absptr:
   case DW_EH_PE_signed:
   case DW_EH_PE_udata8:
   case DW_EH_PE_sdata8:
-    return Data.getU64(C);
+    return Data.u64();
   default:
     return std::nullopt;
   }
@@ -54,77 +50,69 @@ struct FrameSection {
 class FrameEntry {
 public:
   FrameEntry(const FrameSection &Section, uint64_t Offset);
-  FrameEntry(const FrameEntry &) = delete;
-  FrameEntry &operator=(const FrameEntry &) = delete;
-  ~FrameEntry() { consumeError(C.takeError()); }
 
   enum { IsCutOff, IsEmpty, IsCIE, IsFDE } Kind = IsCutOff;
   uint64_t OffsetOfCIE = UINT64_MAX;
 
-  uint64_t end() const { return Data.size(); }
+  uint64_t end() const { return Data.end(); }
   bool read(CIE &Out);
   bool read(FDE &Out);
 
 private:
   bool readAugmentation(StringRef Letters, CIE &Out);
   bool seek(uint64_t Distance, uint64_t From);
-  ArrayRef<uint8_t> rest() const {
-    return arrayRefFromStringRef(Data.getData().substr(C.tell()));
-  }
 
-  DataExtractor Data; ///< The section, up to the end of the entry.
-  DataExtractor::Cursor C;
+  ByteReader Data; ///< The section, up to the end of the entry.
 };
 
 FrameEntry::FrameEntry(const FrameSection &Section, uint64_t Offset)
-    : Data(extractorFor(Section.Bytes, Section.IsLittleEndian)), C(Offset) {
-  uint64_t Length = Data.getU32(C);
+    : Data(Section.Bytes, Offset, Section.IsLittleEndian) {
+  uint64_t Length = Data.u32();
   bool Is64Bit = Length == DW_LENGTH_DWARF64;
   if (Is64Bit)
-    Length = Data.getU64(C);
-  uint64_t IdField = C.tell();
-  if (!C || Length > Data.size() - IdField)
+    Length = Data.u64();
+  uint64_t IdField = Data.tell();
+  if (!Data.ok() || Length > Data.left())
     return;
-  Data = extractorFor(Section.Bytes.take_front(IdField + Length),
-                      Section.IsLittleEndian);
+  Data.limit(Length);
   if (!Length) {
     Kind = IsEmpty;
   } else if (Section.Debug) {
-    OffsetOfCIE = Section.Debug->readOffset(Data, C, Is64Bit ? 8 : 4);
+    OffsetOfCIE = Section.Debug->readOffset(Data, Is64Bit ? 8 : 4);
     Kind = OffsetOfCIE == (Is64Bit ? DW64_CIE_ID : DW_CIE_ID) ? IsCIE : IsFDE;
   } else {
     // In .eh_frame it has 32 bits, whatever the length has.
-    uint32_t Distance = Data.getU32(C);
+    uint32_t Distance = Data.u32();
     OffsetOfCIE = IdField - Distance;
-    Kind = Distance || !C ? IsFDE : IsCIE;
+    Kind = Distance || !Data.ok() ? IsFDE : IsCIE;
   }
 }
 
 /// Moves forward to \p Distance bytes after \p From.
 bool FrameEntry::seek(uint64_t Distance, uint64_t From) {
-  if (!C || Distance > end() - From || From + Distance < C.tell())
+  if (!Data.ok() || Distance > end() - From || From + Distance < Data.tell())
     return false;
-  C.seek(From + Distance);
+  Data.bytes(From + Distance - Data.tell());
   return true;
 }
 
 bool FrameEntry::readAugmentation(StringRef Letters, CIE &Out) {
   for (char Letter : Letters) {
-    if (StringRef("SBG").contains(Letter)) {
+    if (Letter == 'S' || Letter == 'B' || Letter == 'G') {
       if (!is_contained(Out.Info.Flags, Letter))
         Out.Info.Flags.push_back(Letter);
       continue;
     }
-    if (!StringRef("LPR").contains(Letter))
+    if (Letter != 'L' && Letter != 'P' && Letter != 'R')
       return false;
-    uint8_t Encoding = Data.getU8(C);
+    uint8_t Encoding = Data.u8();
     if (Letter == 'R')
       Out.AddressEncoding = Encoding;
     if (Letter != 'P' || Encoding == DW_EH_PE_omit)
       continue;
     if (Encoding == DW_EH_PE_aligned)
-      Data.skip(C, alignTo(C.tell(), 8) - C.tell());
-    if (!readEncoded(Data, C, Encoding))
+      Data.bytes(alignTo(Data.tell(), 8) - Data.tell());
+    if (!readEncoded(Data, Encoding))
       return false;
   }
   return true;
@@ -134,60 +122,58 @@ bool FrameEntry::read(CIE &Out) {
   // Real ones have at most seven letters. The limit keeps the time linear when
   // CIEs overlap.
   constexpr size_t MaxLetters = 16;
-  uint8_t Version = Data.getU8(C);
+  uint8_t Version = Data.u8();
   if ((Version != 1 && Version != 3 && Version != 4) ||
-      !is_contained(rest().take_front(MaxLetters), 0))
+      !is_contained(Data.rest().take_front(MaxLetters), 0))
     return false;
-  StringRef Letters = Data.getCStrRef(C);
+  StringRef Letters = Data.string();
   if (Version == 4) {
-    uint8_t AddressSize = Data.getU8(C), SegmentSize = Data.getU8(C);
+    uint8_t AddressSize = Data.u8(), SegmentSize = Data.u8();
     if (AddressSize != 8 || SegmentSize)
       return false;
   }
-  Out.Info.CodeAlignment = Data.getULEB128(C);
-  Out.Info.DataAlignment = Data.getSLEB128(C);
-  uint64_t Register = Version == 1 ? Data.getU8(C) : Data.getULEB128(C);
+  Out.Info.CodeAlignment = Data.uleb();
+  Out.Info.DataAlignment = Data.sleb();
+  uint64_t Register = Version == 1 ? Data.u8() : Data.uleb();
   Out.Info.ReturnRegister = Register;
 
   Out.HasAugmentationData = Letters.consume_front("z");
-  uint64_t Size = Out.HasAugmentationData ? Data.getULEB128(C) : 0;
-  uint64_t Start = C.tell();
+  uint64_t Size = Out.HasAugmentationData ? Data.uleb() : 0;
+  uint64_t Start = Data.tell();
   if (Register > UINT8_MAX || !readAugmentation(Letters, Out) ||
       !seek(Size, Start))
     return false;
-  Out.Info.Instructions = rest();
+  Out.Info.Instructions = Data.rest();
   return true;
 }
 
 bool FrameEntry::read(FDE &Out) {
-  Out.AddressField = C.tell();
-  auto Address = readEncoded(Data, C, Out.Common->AddressEncoding);
-  auto Size = readEncoded(Data, C, Out.Common->AddressEncoding);
-  uint64_t Skipped = Out.Common->HasAugmentationData ? Data.getULEB128(C) : 0;
-  if (!Address || !Size || !seek(Skipped, C.tell()))
+  Out.AddressField = Data.tell();
+  auto Address = readEncoded(Data, Out.Common->AddressEncoding);
+  auto Size = readEncoded(Data, Out.Common->AddressEncoding);
+  uint64_t Skipped = Out.Common->HasAugmentationData ? Data.uleb() : 0;
+  if (!Address || !Size || !seek(Skipped, Data.tell()))
     return false;
   Out.Address = *Address;
   Out.Size = *Size;
-  Out.Instructions = rest();
+  Out.Instructions = Data.rest();
   Out.End = end();
   return true;
 }
 
 Error readFrames(const FrameSection &Section, Visitor Visit) {
-  // Read on first use, since in .debug_frame a CIE may follow its FDEs.
-  SmallDenseMap<uint64_t, std::optional<CIE>, 4> CIEs;
+  // Read on use, since in .debug_frame a CIE may follow its FDEs. Most FDEs
+  // have the CIE of the one before.
+  CIE Last;
+  bool IsLastValid = false;
   auto FindCIE = [&](uint64_t Offset) -> const CIE * {
-    if (Offset >= Section.Bytes.size())
-      return nullptr;
-    auto [Known, IsNew] = CIEs.try_emplace(Offset);
-    std::optional<CIE> &Common = Known->second;
-    if (IsNew) {
+    if (!IsLastValid || Last.Offset != Offset) {
       FrameEntry Entry(Section, Offset);
-      Common.emplace(CIE()).Offset = Offset;
-      if (Entry.Kind != FrameEntry::IsCIE || !Entry.read(*Common))
-        Common.reset();
+      Last = CIE();
+      Last.Offset = Offset;
+      IsLastValid = Entry.Kind == FrameEntry::IsCIE && Entry.read(Last);
     }
-    return Common ? &*Common : nullptr;
+    return IsLastValid ? &Last : nullptr;
   };
 
   const char *Fault = nullptr;

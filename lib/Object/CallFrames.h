@@ -9,10 +9,10 @@
 #define JITSIGHT_LIB_OBJECT_CALLFRAMES_H
 
 #include "Format/EHFrame.h"
+#include "Support/ByteReader.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/BinaryFormat/Dwarf.h"
-#include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/Error.h"
 
 #include <optional>
@@ -25,9 +25,7 @@ namespace frames {
 
 /// Reads a number in the format that the DW_EH_PE \p Encoding gives, if that is
 /// a known one. What the number is relative to is the caller's business.
-std::optional<uint64_t> readEncoded(const llvm::DataExtractor &Data,
-                                    llvm::DataExtractor::Cursor &C,
-                                    uint8_t Encoding);
+std::optional<uint64_t> readEncoded(ByteReader &Data, uint8_t Encoding);
 
 struct CIE {
   CommonFrameInfo Info;

@@ -11,27 +11,27 @@ using namespace llvm::dwarf;
 namespace jitsight {
 
 UnitReader::UnitReader(const SectionReader &Section, uint64_t Offset)
-    : Section(Section), Data(extractorFor(Section.bytes())), C(Offset) {
-  uint64_t Length = Data.getU32(C);
+    : ByteReader(Section.bytes(), Offset), Section(Section) {
+  uint64_t Length = u32();
   if (Length == DW_LENGTH_DWARF64) {
     Params.Format = DWARF64;
-    Length = Data.getU64(C);
+    Length = u64();
   }
-  if (!C || Length > Data.size() - C.tell()) {
-    fail("a unit is longer than its section");
+  if (!ok() || Length > left()) {
+    reject("a unit is longer than its section");
     return;
   }
-  Data = extractorFor(Section.bytes().take_front(C.tell() + Length));
+  limit(Length);
   Params.Version = u16();
   if (Params.Version < 2 || Params.Version > 5)
-    fail("a unit's DWARF version is not 2 to 5");
+    reject("a unit's DWARF version is not 2 to 5");
 }
 
 void UnitReader::seek(uint64_t Offset) {
   if (Offset < tell() || Offset > end())
-    fail("a length field is wrong");
+    reject("a length field is wrong");
   else
-    C.seek(Offset);
+    bytes(Offset - tell());
 }
 
 UnitReader::Value UnitReader::value(uint64_t Form) {
@@ -39,11 +39,11 @@ UnitReader::Value UnitReader::value(uint64_t Form) {
     Form = uleb();
   if (Form == DW_FORM_string)
     return {Form, 0, string()};
-  return {Form, number(Form), {}};
+  return {Form, numberIn(Form), {}};
 }
 
 /// 0 for a value that is skipped.
-uint64_t UnitReader::number(uint64_t Form) {
+uint64_t UnitReader::numberIn(uint64_t Form) {
   auto Skip = [&](uint64_t Size) {
     bytes(Size);
     return 0;
@@ -60,8 +60,10 @@ uint64_t UnitReader::number(uint64_t Form) {
     return uleb();
   case DW_FORM_sdata:
     return sleb();
-  case DW_FORM_strx3:
-    return Data.getU24(C);
+  case DW_FORM_strx3: {
+    uint32_t Low = u16();
+    return Low | uint32_t(u8()) << 16;
+  }
   case DW_FORM_block:
   case DW_FORM_exprloc:
     return Skip(uleb());
@@ -70,25 +72,22 @@ uint64_t UnitReader::number(uint64_t Form) {
   case DW_FORM_block2:
     return Skip(u16());
   case DW_FORM_block4:
-    return Skip(Data.getU32(C));
+    return Skip(u32());
   default:
     break;
   }
   std::optional<uint8_t> Size = getFixedFormByteSize(
       static_cast<dwarf::Form>(std::min<uint64_t>(Form, UINT16_MAX)), Params);
   if (!Size)
-    fail("an attribute has an unknown form");
+    reject("an attribute has an unknown form");
   // Before DWARF 4, plain data can be an offset too.
   if (Size && isPowerOf2_32(*Size) && *Size <= 8)
-    return Section.readOffset(Data, C, *Size);
+    return Section.readOffset(*this, *Size);
   return Skip(Size.value_or(0));
 }
 
-Error UnitReader::takeError() {
-  Error E = C.takeError();
-  if (E || !Fault)
-    return E;
-  return makeError(Fault);
+Error UnitReader::takeError() const {
+  return ok() ? Error::success() : makeError(Fault);
 }
 
 Error StringSections::open(std::optional<SectionReader> &Section,
@@ -108,11 +107,11 @@ Expected<StringRef> StringSections::find(const UnitReader::Value &V,
   if (IsIndex && Table) {
     if (Error E = open(Offsets, ".debug_str_offsets"))
       return E;
-    DataExtractor::Cursor C(Table->Base + V.Number * Table->EntrySize);
-    Offset = Offsets->readOffset(extractorFor(Offsets->bytes()), C,
-                                 Table->EntrySize);
-    if (Error E = C.takeError())
-      return E;
+    ByteReader Entry(Offsets->bytes(),
+                     Table->Base + V.Number * Table->EntrySize);
+    Offset = Offsets->readOffset(Entry, Table->EntrySize);
+    if (!Entry.ok())
+      return makeError("a path's index lies outside its table");
   } else if (V.Form != DW_FORM_strp && V.Form != DW_FORM_line_strp) {
     return makeError("a path has form 0x" + Twine::utohexstr(V.Form) +
                      ", which is not read");
@@ -134,12 +133,11 @@ class Abbreviation {
 public:
   /// Looks for \p Code in the table at \p Offset.
   Abbreviation(ArrayRef<uint8_t> Section, uint64_t Offset, uint64_t Code)
-      // getULEB128() does not check that it starts inside the data.
-      : Data(extractorFor(Section)), C(std::min(Offset, Data.size())) {
-    while (C) {
-      uint64_t Found = Data.getULEB128(C);
-      Data.getULEB128(C); // Tag
-      Data.getU8(C);      // Children
+      : Data(Section, Offset) {
+    while (Data.ok()) {
+      uint64_t Found = Data.uleb();
+      Data.uleb(); // Tag
+      Data.u8();   // Children
       if (Found == Code)
         return;
       while (next()) {
@@ -148,20 +146,19 @@ public:
   }
 
   bool next() {
-    Attribute = Data.getULEB128(C);
-    Form = Data.getULEB128(C);
+    Attribute = Data.uleb();
+    Form = Data.uleb();
     if (Form == DW_FORM_implicit_const)
-      Data.getSLEB128(C);
+      Data.sleb();
     return Attribute || Form;
   }
 
-  Error takeError() { return C.takeError(); }
+  bool ok() const { return Data.ok(); }
 
   uint64_t Attribute = 0, Form = 0;
 
 private:
-  DataExtractor Data;
-  DataExtractor::Cursor C;
+  ByteReader Data;
 };
 
 /// Reads the rest of a unit's header, and returns its abbreviations' offset.
@@ -218,7 +215,8 @@ readCompilationDirectories(const ELFObject &Object, StringSections &Strings) {
         Offsets = {V.Number, Unit.offsetSize()};
     }
     Error Fault = Unit.takeError();
-    keepFirstError(Fault, Root.takeError());
+    if (!Fault && !Root.ok())
+      Fault = makeError("a unit's abbreviation is missing or cut off");
     if (!Fault && LineTable && Directory)
       Fault =
           Strings.find(*Directory, Offsets).moveInto(Directories[*LineTable]);

@@ -16,19 +16,12 @@
 namespace jitsight {
 
 /// One unit of a debug section. After the first fault all reads give 0.
-class UnitReader {
+class UnitReader : public ByteReader {
 public:
   /// Reads the length and version of the unit at \p Offset.
   UnitReader(const SectionReader &Section, uint64_t Offset);
-  ~UnitReader() { llvm::consumeError(C.takeError()); }
 
-  uint8_t u8() { return Data.getU8(C); }
-  uint16_t u16() { return Data.getU16(C); }
-  uint64_t uleb() { return Data.getULEB128(C); }
-  int64_t sleb() { return Data.getSLEB128(C); }
-  llvm::StringRef string() { return Data.getCStrRef(C); }
-  llvm::StringRef bytes(uint64_t Size) { return Data.getBytes(C, Size); }
-  uint64_t offset() { return Section.readOffset(Data, C, offsetSize()); }
+  uint64_t offset() { return Section.readOffset(*this, offsetSize()); }
 
   struct Value {
     uint64_t Form = 0;
@@ -39,23 +32,20 @@ public:
 
   uint16_t version() const { return Params.Version; }
   uint8_t offsetSize() const { return Params.getDwarfOffsetByteSize(); }
-  uint64_t tell() const { return C.tell(); }
-  uint64_t end() const { return Data.size(); }
   void seek(uint64_t Offset);
 
-  bool ok() { return C && !Fault; }
-  bool hasMore() { return ok() && tell() < end(); }
-  void fail(const char *Why) { Fault = Fault ? Fault : Why; }
-  llvm::Error takeError();
+  void reject(const char *Why) {
+    Fault = ok() ? Why : Fault;
+    fail();
+  }
+  llvm::Error takeError() const;
 
 private:
-  uint64_t number(uint64_t Form);
+  uint64_t numberIn(uint64_t Form);
 
   const SectionReader &Section;
-  llvm::DataExtractor Data;
-  llvm::DataExtractor::Cursor C;
   llvm::dwarf::FormParams Params = {0, 8, llvm::dwarf::DWARF32};
-  const char *Fault = nullptr;
+  const char *Fault = "a unit ends in the middle of a field";
 };
 
 /// Finds the text of attribute values, and opens sections as they are needed.

@@ -68,7 +68,15 @@ std::optional<ELFObject> ELFObject::create(StringRef Bytes) {
 
   O.Placements.resize(Count);
   for (const Section &S : O.Sections) {
-    if (S.sh_type == SHT_RELA && S.sh_info < Count) {
+    if (S.sh_type == SHT_PROGBITS || S.sh_type == SHT_X86_64_UNWIND) {
+      // A section in a group, such as a type unit, is never the one that is
+      // meant.
+      if (S.sh_flags & (SHF_EXECINSTR | SHF_GROUP))
+        continue;
+      StringRef Name = O.name(S);
+      O.Placements[O.indexOf(S)].NameSize = std::min<size_t>(
+          Name.size() - Name.starts_with(GNUCompressedPrefix), UINT8_MAX);
+    } else if (S.sh_type == SHT_RELA && S.sh_info < Count) {
       O.Placements[S.sh_info].Relocations = O.indexOf(S);
     } else if ((S.sh_type == SHT_REL || S.sh_type == SHT_CREL) &&
                S.sh_info < Count) {
@@ -102,23 +110,16 @@ ArrayRef<ELFObject::Relocation> ELFObject::relocations(const Section &S) const {
 
 const ELFObject::Section *ELFObject::findData(StringRef Name,
                                               const Section *Previous) const {
-  auto IsAt = [&](uint64_t Start, StringRef Text) {
-    // Most names are told apart by where they end, without being measured.
-    uint64_t End = Start + Text.size();
-    return End < SectionNames.size() && !SectionNames[End] &&
-           SectionNames.slice(Start, End) == Text;
-  };
-  auto HasName = [&](const Section &S) {
-    return IsAt(S.sh_name, Name) ||
-           (IsAt(S.sh_name + uint64_t(2), Name.substr(1)) &&
-            name(S).starts_with(GNUCompressedPrefix));
-  };
-  // A section in a group, such as a type unit, is never the one that is meant.
-  for (const Section &S :
-       Sections.drop_front(Previous ? indexOf(*Previous) + 1 : 0))
-    if ((S.sh_type == SHT_PROGBITS || S.sh_type == SHT_X86_64_UNWIND) &&
-        !(S.sh_flags & (SHF_EXECINSTR | SHF_GROUP)) && HasName(S))
-      return &S;
+  for (size_t I = Previous ? indexOf(*Previous) + 1 : 0; I < Sections.size();
+       ++I) {
+    if (Placements[I].NameSize != Name.size())
+      continue;
+    StringRef Found = SectionNames.substr(Sections[I].sh_name);
+    if (Found.starts_with(GNUCompressedPrefix)
+            ? Found.drop_front(2).starts_with(Name.drop_front())
+            : Found.starts_with(Name))
+      return &Sections[I];
+  }
   return nullptr;
 }
 
@@ -234,11 +235,9 @@ std::optional<uint64_t> SectionReader::addressAt(uint64_t Offset) const {
   return Object->target(Relocations[Next++]);
 }
 
-uint64_t SectionReader::readOffset(const DataExtractor &Data,
-                                   DataExtractor::Cursor &C,
-                                   unsigned Size) const {
-  std::optional<uint64_t> Relocated = addressAt(C.tell());
-  return Relocated.value_or(Data.getUnsigned(C, Size));
+uint64_t SectionReader::readOffset(ByteReader &Data, unsigned Size) const {
+  std::optional<uint64_t> Relocated = addressAt(Data.tell());
+  return Relocated.value_or(Data.number(Size));
 }
 
 StringRef SectionReader::stringAt(uint64_t Offset) const {

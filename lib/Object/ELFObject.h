@@ -10,12 +10,12 @@
 #ifndef JITSIGHT_LIB_OBJECT_ELFOBJECT_H
 #define JITSIGHT_LIB_OBJECT_ELFOBJECT_H
 
+#include "Support/ByteReader.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/BinaryFormat/ELF.h"
-#include "llvm/Config/llvm-config.h"
-#include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/Error.h"
 
 #include <memory>
@@ -80,6 +80,8 @@ private:
     uint64_t Address;
     uint32_t Relocations;
     bool IsPlaced, HasOtherRelocations;
+    /// Of the name that findData() knows it by, or 0.
+    uint8_t NameSize;
   };
 
   size_t indexOf(const Section &S) const { return &S - Sections.data(); }
@@ -118,8 +120,7 @@ public:
   std::optional<uint64_t> addressAt(uint64_t Offset) const;
 
   /// Reads an offset into another section.
-  uint64_t readOffset(const llvm::DataExtractor &Data,
-                      llvm::DataExtractor::Cursor &C, unsigned Size) const;
+  uint64_t readOffset(ByteReader &Data, unsigned Size) const;
 
   /// The string at \p Offset, or an empty one.
   llvm::StringRef stringAt(uint64_t Offset) const;
@@ -140,15 +141,6 @@ private:
   /// Fields are mostly read in order, so this relocation is tried first.
   mutable size_t Next = 0;
 };
-
-inline llvm::DataExtractor extractorFor(llvm::ArrayRef<uint8_t> Bytes,
-                                        bool IsLittleEndian = true) {
-#if LLVM_VERSION_MAJOR >= 23
-  return {Bytes, IsLittleEndian};
-#else
-  return {Bytes, IsLittleEndian, /*AddressSize=*/8};
-#endif
-}
 
 } // namespace jitsight
 

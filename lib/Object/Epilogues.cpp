@@ -48,31 +48,40 @@ void appendWithRestoredRBP(Buffer &Out, ArrayRef<uint8_t> Program) {
   constexpr StringLiteral Restore = "\xC6";         // restore %rbp
 
   size_t Start = Out.size();
-  StringRef Rest = toStringRef(Program);
-  bool IsSaved = false, IsGone = false;
-  while (size_t Size = Rest.empty() ? 0 : sizeOfFrameInstruction(Rest)) {
-    StringRef Next = Rest.take_front(Size);
-    auto Opcode = static_cast<uint8_t>(Next.front());
-    Out.append(Next.begin(), Next.end());
-    if (Next.front() == Save.front() || Next == Restore) {
+  // Only a function with a frame pointer has this instruction.
+  if (Program.empty() || !std::memchr(Program.data(), Leave[0], Program.size()))
+    return appendBytes(Out, Program);
+  StringRef Rest = toStringRef(Program), Uncopied = Rest;
+  auto Insert = [&](StringRef Text) {
+    appendBytes(Out, Uncopied.data(), Uncopied.size() - Rest.size());
+    appendBytes(Out, Text.data(), Text.size());
+    Uncopied = Rest;
+  };
+  bool IsSaved = false, IsGone = false, IsKnown = true;
+  while (IsKnown && !Rest.empty()) {
+    StringRef Next = Rest.take_front(sizeOfFrameInstruction(Rest));
+    auto Opcode = static_cast<uint8_t>(Rest.front());
+    Rest = Rest.drop_front(Next.size());
+    if (Next.empty()) {
+      IsKnown = false;
+    } else if (Next.front() == Save.front() || Next == Restore) {
       IsSaved = Next == Save;
       IsGone = false;
+    } else if (Opcode < DW_CFA_def_cfa || Opcode > DW_CFA_def_cfa_offset) {
+      continue;
     } else if (IsSaved && !IsGone && Next == Leave) {
-      Out.append(Restore.begin(), Restore.end());
+      Insert(Restore);
       IsGone = true;
     } else if (IsGone && Next == Reenter) {
-      Out.append(Save.begin(), Save.end());
+      Insert(Save);
       IsGone = false;
-    } else if (IsGone && Next != Leave && Opcode >= DW_CFA_def_cfa &&
-               Opcode <= DW_CFA_def_cfa_offset) {
-      break;
+    } else if (IsGone && Next != Leave) {
+      IsKnown = false;
     }
-    Rest = Rest.drop_front(Size);
   }
-  if (Rest.empty())
-    return;
-  Out.truncate(Start);
-  appendBytes(Out, Program);
+  if (!IsKnown)
+    Out.truncate(Start);
+  appendBytes(Out, IsKnown ? arrayRefFromStringRef(Uncopied) : Program);
 }
 
 } // namespace jitsight

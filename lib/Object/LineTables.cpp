@@ -38,6 +38,10 @@ struct Context {
 
 std::string joinPath(std::initializer_list<StringRef> Parts) {
   std::string Path;
+  size_t Size = 0;
+  for (StringRef Part : Parts)
+    Size += Part.size() + 1;
+  Path.reserve(Size);
   for (StringRef Part : Parts) {
     if (Part.starts_with("/"))
       Path.clear();
@@ -57,7 +61,7 @@ public:
   Error read() {
     if (Error E = readHeader())
       return E;
-    while (In.hasMore())
+    while (In.left())
       step();
     return In.takeError();
   }
@@ -114,7 +118,7 @@ Error LineTable::readHeader() {
   LineRangeSize = In.u8();
   OpcodeBase = In.u8();
   if (!LineRangeSize || !OpcodeBase)
-    In.fail("a line table's header is malformed");
+    In.reject("a line table's header is malformed");
   if (!In.ok())
     return In.takeError();
   OperandCounts = In.bytes(OpcodeBase - 1);
@@ -136,8 +140,8 @@ Error LineTable::readEntries(SmallVectorImpl<Entry> &Entries) {
     Form = In.uleb();
   }
   uint64_t Count = In.uleb();
-  if (Count > In.end() - In.tell())
-    In.fail("a line table has more files than bytes");
+  if (Count > In.left())
+    In.reject("a line table has more files than bytes");
   for (; Count && In.ok(); --Count) {
     Entry &E = Entries.emplace_back();
     for (auto [Content, Form] : Fields) {
@@ -176,7 +180,7 @@ void LineTable::readFileBeforeV5(StringRef Name) {
 
 uint32_t LineTable::indexOfFile(uint64_t Number) {
   if (Number >= Files.size() || Files[Number].Directory >= Directories.size()) {
-    In.fail("a line table names a file that it does not list");
+    In.reject("a line table names a file that it does not list");
     return NoIndex;
   }
   Entry &File = Files[Number];

@@ -200,11 +200,23 @@ Error OutputFile::rewrite(uint64_t Offset, uint64_t Length,
   if (pread(FD, Bytes.data(), Length, Offset) != static_cast<ssize_t>(Length))
     return fileError("read", Path);
   Change(Bytes);
-  lseek(FD, Offset, SEEK_SET);
-  size_t Written = writeWithoutSignals(FD, {Bytes.data(), Length});
+  return writeAt(Offset, Bytes);
+}
+
+Error OutputFile::overwrite(uint64_t Offset, ArrayRef<char> Bytes) {
+  if (Error E = checkDescriptor())
+    return E;
+  return writeAt(Offset, Bytes);
+}
+
+Error OutputFile::writeAt(uint64_t Offset, ArrayRef<char> Bytes) {
+  if (lseek(FD, Offset, SEEK_SET) < 0)
+    return fileError("write", Path);
+  size_t Written = writeWithoutSignals(FD, {Bytes.data(), Bytes.size()});
   int Cause = errno;
   lseek(FD, 0, SEEK_END);
-  return Written == Length ? Error::success() : fileError("write", Path, Cause);
+  return Written == Bytes.size() ? Error::success()
+                                 : fileError("write", Path, Cause);
 }
 
 Expected<void *> OutputFile::map(uint64_t Address, size_t Length,

@@ -77,6 +77,8 @@ public:
   void beginGroup() { GroupSize = 0; }
   void takeBackGroup();
 
+  /// Replaces bytes that the file has.
+  llvm::Error overwrite(uint64_t Offset, llvm::ArrayRef<char> Bytes);
   /// Reads a part of the file, lets \p Change have it, and writes it back.
   llvm::Error
   rewrite(uint64_t Offset, uint64_t Length,
@@ -103,6 +105,7 @@ private:
   bool open(int Flags, struct stat &Status);
   bool isOurs(const struct stat &Status) const;
   llvm::Error checkDescriptor();
+  llvm::Error writeAt(uint64_t Offset, llvm::ArrayRef<char> Bytes);
 
   std::string Path;
   bool IsShared;

@@ -14,14 +14,11 @@ namespace jitsight {
 /// Applies the filter and the tier prefix.
 class ShownObject {
 public:
-  ShownObject(const CodeObject &Code, const Settings &Options, uint64_t Time)
-      : Code(Code), Time(Time), Options(Options),
+  ShownObject(const CodeObject &Code, const Settings &Options)
+      : Code(Code), Options(Options),
         Tier(Options.TierPrefix ? Code.Tier : llvm::StringRef()) {}
 
   const CodeObject &Code;
-  const uint64_t Time; ///< Of its arrival or removal, on perf's clock.
-  /// The files that have it so far, as a set of OutputKind.
-  unsigned TakenBy = 0;
 
   bool shows(const Function &F) const {
     return !Options.hasFilter() || Options.passesFilter(F.Name, F.Symbol);
@@ -34,6 +31,9 @@ public:
 
   /// Valid until the next call.
   llvm::StringRef name(const Function &F) const {
+    if (Tier.empty() && Code.Label.empty() && F.Name.size() <= MaxDisplayName &&
+        isPlain(F.Name))
+      return F.Name;
     Name.clear();
     appendDisplayName(Name, Tier, F.Name, Code.Label);
     return Name;

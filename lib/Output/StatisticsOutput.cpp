@@ -1,15 +1,32 @@
 //===- StatisticsOutput.cpp - The table or JSON file at exit --------------===//
 
-#include "Output/StatisticsOutput.h"
 #include "Core/Snapshot.h"
-#include "Output/OutputFile.h"
+#include "Output/Context.h"
 #include "Support/ChunkStream.h"
 
 using namespace llvm;
 
 namespace jitsight {
+namespace {
 
-static bool namesDevice(StringRef Path) {
+class StatisticsOutput final : public Output {
+public:
+  explicit StatisticsOutput(OutputContext &Context) : Context(Context) {}
+
+  Error finish() override {
+    if (Context.isOn(OutputKind::Statistics))
+      print();
+    return Error::success();
+  }
+
+private:
+  std::string path() const;
+  void print();
+
+  OutputContext &Context;
+};
+
+bool namesDevice(StringRef Path) {
   return (Path.starts_with("/dev/") && !Path.starts_with("/dev/shm/")) ||
          Path.starts_with("/proc/self/fd/");
 }
@@ -27,9 +44,7 @@ std::string StatisticsOutput::path() const {
   return Path;
 }
 
-void StatisticsOutput::finish() {
-  if (!(Context.Options.outputs() & StatsOutput))
-    return;
+void StatisticsOutput::print() {
   std::string Path = path();
   auto Print = [&](raw_ostream &OS) {
     Snapshot(Context.Live)
@@ -44,6 +59,12 @@ void StatisticsOutput::finish() {
   } else if (Error E = writeWholeFile(Path, Print)) {
     Context.Warn.warn(toString(std::move(E)) + "; the statistics are lost");
   }
+}
+
+} // namespace
+
+std::unique_ptr<Output> createStatisticsOutput(OutputContext &Context) {
+  return std::make_unique<StatisticsOutput>(Context);
 }
 
 } // namespace jitsight

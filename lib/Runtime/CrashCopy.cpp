@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Core/Recorder.h"
 #include "Runtime/Instance.h"
+#include "Runtime/Recorder.h"
 #include "Runtime/Runtime.h"
 #include "Support/Wait.h"
 

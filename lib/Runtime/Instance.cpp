@@ -9,8 +9,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Runtime/Instance.h"
-#include "Core/Recorder.h"
 #include "Format/Wire.h"
+#include "Runtime/Recorder.h"
 #include "Runtime/Runtime.h"
 #include "Support/Bytes.h"
 
@@ -150,17 +150,41 @@ static void electOwner() {
     Winner->Start(Role::Library, nullptr, 0);
 }
 
+template <typename Result, typename... Args>
+static Result standIn(Args... /*Ignored*/) {
+  warnOnce("table", "an older copy of JITSight records this process, and "
+                    "lacks a function that a newer one has called; give all "
+                    "copies the same release");
+  return Result();
+}
+
+Table completeTable(const Table &Owner) {
+  Table Whole;
+#define JITSIGHT_TABLE_FUNCTION(Version, Name, Result, Parameters)             \
+  Whole.Name = standIn;
+#include "Runtime/Table.def"
+  std::memcpy(&Whole, &Owner, std::min(Owner.Size, sizeof(Whole)));
+  return Whole;
+}
+
+[[gnu::cold, gnu::noinline]] static const Table &
+connect(std::atomic<const Table *> &Known) {
+  ErrnoKeeper Errno;
+  preventUnloading();
+  adoptOwner();
+  if (!tableIfStarted())
+    electOwner();
+  const Table *Owner = tableIfStarted();
+  if (Owner->Size < sizeof(Table))
+    Owner = new Table(completeTable(*Owner));
+  Known.store(Owner, std::memory_order_release);
+  return *Owner;
+}
+
 const Table &table() {
-  static std::atomic<bool> IsReady{false};
-  if (!IsReady.load(std::memory_order_acquire)) {
-    ErrnoKeeper Errno;
-    preventUnloading();
-    adoptOwner();
-    if (!tableIfStarted())
-      electOwner();
-    IsReady.store(true, std::memory_order_release);
-  }
-  return *tableIfStarted();
+  static std::atomic<const Table *> Known{nullptr};
+  const Table *T = Known.load(std::memory_order_acquire);
+  return T ? *T : connect(Known);
 }
 
 void announceQueries() {
@@ -185,7 +209,12 @@ void withObject(SharedObject Shared, function_ref<void(CodeObject &)> Use) {
     return Use(*static_cast<CodeObject *>(Shared.Object));
   Shared.Encode(Shared.Object, [&](Text Bytes) {
     CodeObject Code;
-    if (decode(Bytes.str(), Destination::OtherCopy, Code))
+    if (Error E = decode(Bytes.str(), Destination::OtherCopy, Code))
+      warnOnce("wire", "an object from another copy of JITSight in this "
+                       "process is lost, since " +
+                           toString(std::move(E)) +
+                           "; give all copies the same release");
+    else
       Use(Code);
   });
 }

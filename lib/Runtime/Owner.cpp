@@ -1,11 +1,9 @@
 //===- Owner.cpp - The recorder, behind its table -------------------------===//
 
-#include "Core/Recorder.h"
 #include "Core/Snapshot.h"
 #include "Model/Names.h"
-#include "Output/ProfilerFiles.h"
-#include "Output/StatisticsOutput.h"
 #include "Runtime/Instance.h"
+#include "Runtime/Recorder.h"
 #include "Support/ChunkStream.h"
 
 using namespace llvm;
@@ -15,18 +13,10 @@ namespace {
 
 /// It is never destroyed, so threads may go on linking while the process exits.
 struct OwnedState {
-  OwnedState() {
-    auto Profilers = std::make_unique<ProfilerFiles>(R.context());
-    Files = Profilers.get();
-    R.addOutput(Files, std::move(Profilers));
-    R.addOutput(&R, std::make_unique<StatisticsOutput>(R.context()));
-    R.configure(Settings::fromEnvironment(consumeError));
-  }
+  OwnedState() { R.configure(Settings::fromEnvironment(consumeError)); }
 
   Recorder R;
-  ProfilerFiles *Files;
-  /// The roles that have started, as bits.
-  unsigned Roles = 0;
+  bool HasCounters = false;
 };
 
 std::atomic<OwnedState *> Own{nullptr};
@@ -38,12 +28,21 @@ public:
   explicit SinkOutput(SharedSink S) : S(S) {}
   ~SinkOutput() override { S.Destroy(S.Self); }
 
-  unsigned needs() const override { return S.Needs(S.Self); }
-  void add(const CodeObject &Code) override { S.Added(S.Self, share(Code)); }
-  void remove(const CodeObject &Code) override {
-    S.Removed(S.Self, share(Code));
+  void addNeeds(NeedSet &Needs) const override {
+    Needs = unshare(S.Needs(S.Self), SharedNeeds, Needs);
   }
-  void finish() override { S.Finish(S.Self); }
+  Error add(Commit &C) override {
+    S.Added(S.Self, share(C.Code));
+    return Error::success();
+  }
+  Error remove(const Commit &C) override {
+    S.Removed(S.Self, share(C.Code));
+    return Error::success();
+  }
+  Error finish() override {
+    S.Finish(S.Self);
+    return Error::success();
+  }
 
 private:
   SharedSink S;
@@ -52,15 +51,15 @@ private:
 void startAs(Role Who, const FlagValue *Flags, size_t NumFlags) {
   Recorder &R = ownRecorder();
   if (Who == Role::Library)
-    return R.require(NeedDemangling);
+    return R.requireNames();
   Recorder::Lock Guard = R.lock();
-  unsigned &Roles = Own.load()->Roles;
-  Roles |= 1u << unsigned(Who);
+  bool &HasCounters = Own.load()->HasCounters;
+  HasCounters |= Who == Role::PreloadedWithCounters;
   Settings New = R.settings();
   // Two modules of the plugin may start, of which only one sees -stats.
-  New.DefaultOutputs = Roles & (1u << unsigned(Role::PreloadedWithCounters))
-                           ? StatsOutput
-                           : JitDumpOutput | PerfMapOutput;
+  New.DefaultOutputs =
+      HasCounters ? OutputSet{OutputKind::Statistics}
+                  : OutputSet{OutputKind::JitDump, OutputKind::PerfMap};
   for (const FlagValue &F : ArrayRef(Flags, NumFlags))
     for (const Setting &S : allSettings())
       if (F.Flag.str() == S.Flag)
@@ -68,7 +67,8 @@ void startAs(Role Who, const FlagValue *Flags, size_t NumFlags) {
           R.warnings().warn(toString(std::move(E)));
   if (Who == Role::Executor) {
     // The statistics are the controller's to write.
-    New.ChosenOutputs = New.outputs() & ~StatsOutput;
+    New.ChosenOutputs = New.outputs();
+    New.ChosenOutputs->erase(OutputKind::Statistics);
     New.StatsFile.clear();
   }
   R.configure(std::move(New));
@@ -161,11 +161,11 @@ constexpr Table makeTable() {
       ownRecorder().warnings().warn(Message.str());
   };
 
-  T.BeginLink = []() -> uint32_t { return ownRecorder().beginLink(); };
+  T.BeginLink = [] { return share(ownRecorder().beginLink(), SharedNeeds); };
   T.Add = [](uintptr_t Owner, const void *JITDylib, SharedObject Shared) {
     uint64_t Obstacle = 0;
     withObject(Shared, [&](CodeObject &Code) {
-      Obstacle = ownRecorder().add(Owner, JITDylib, Code);
+      Obstacle = ownRecorder().commit(Owner, JITDylib, Code);
     });
     return Obstacle;
   };
@@ -176,7 +176,6 @@ constexpr Table makeTable() {
   T.RemoveRaw = [](uint64_t Start) { return ownRecorder().removeRaw(Start); };
   T.ReleaseMemory = [](uint64_t Address, bool CouldRun) {
     ownRecorder().releaseMemory(Address, CouldRun);
-    Own.load()->Files->releaseMemory(Address);
   };
   T.Transfer = [](uintptr_t To, uintptr_t From) {
     ownRecorder().transfer(To, From);
@@ -189,10 +188,7 @@ constexpr Table makeTable() {
         Owner, [&](const StoredObject &O) { return O.start() == Start; });
   };
   T.SaveFile = [](Text Name, Text Contents, Callback<bool, Text> Result) {
-    ErrnoKeeper Errno;
-    ownRecorder().beginLink();
-    Recorder::Lock Guard = ownRecorder().lock();
-    auto Path = Own.load()->Files->saveFile(Name.str(), Contents.str());
+    auto Path = ownRecorder().saveFile(Name.str(), Contents.str());
     bool IsSaved = bool(Path);
     Result(IsSaved, IsSaved ? *Path : toString(Path.takeError()));
   };
@@ -263,7 +259,9 @@ constexpr Table makeTable() {
     finishInCopy(ownRecorder(), Afterwards);
   };
 
-  T.Additions = []() -> uint32_t { return ownRecorder().additions(); };
+  T.Additions = [] {
+    return share(ownRecorder().additions(), SharedAdditions);
+  };
   T.NoteCodegen = [](Text Symbol, uint64_t Time) {
     ownRecorder().codegenTimes().note(Symbol.str(), Time);
   };

@@ -43,13 +43,15 @@ void warnOnce(StringRef Topic, const Twine &Message) {
   table().Warn(Topic, Message.str());
 }
 
-unsigned additions() { return table().Additions(); }
+AdditionSet additions() {
+  return unshare(table().Additions(), SharedAdditions);
+}
 
 void noteCodegen(StringRef Symbol, uint64_t Time) {
   table().NoteCodegen(Symbol, Time);
 }
 
-unsigned beginLink() { return table().BeginLink(); }
+NeedSet beginLink() { return unshare(table().BeginLink(), SharedNeeds); }
 
 uint64_t add(OwnerKey Owner, const void *JITDylib, CodeObject &Code) {
   return table().Add(Owner, JITDylib, share(Code));
@@ -183,23 +185,49 @@ void printStatistics(StatisticsFormat Format, raw_ostream &OS) {
   table().PrintStatistics(Format, [&](Text Chunk) { OS << Chunk.str(); });
 }
 
-template <void (Listener::*Method)(const CodeObject &)>
-static void notify(void *Self, SharedObject Shared) {
-  withObject(Shared, [&](const CodeObject &Code) {
-    (static_cast<Listener *>(Self)->*Method)(Code);
-  });
-}
+namespace {
 
-void addListener(const void *Id, std::unique_ptr<Listener> L) {
+/// Our end of a SharedSink.
+struct LentOutput {
+  std::unique_ptr<Output> Sink;
+  bool HasFailed = false;
+
+  static void call(void *Self, function_ref<Error(Output &)> Method) {
+    auto &Lent = *static_cast<LentOutput *>(Self);
+    if (Lent.HasFailed)
+      return;
+    if (Error E = Method(*Lent.Sink)) {
+      Lent.HasFailed = true;
+      warn(toString(std::move(E)));
+    }
+  }
+
+  template <auto Method> static void notify(void *Self, SharedObject Shared) {
+    withObject(Shared, [&](const CodeObject &Code) {
+      Commit C{Code};
+      call(Self, [&](Output &O) { return (O.*Method)(C); });
+    });
+  }
+};
+
+} // namespace
+
+void addOutput(const void *Id, std::unique_ptr<Output> O) {
   table().AddSink(
-      Id, {L.release(),
-           [](void *Self) { return static_cast<Listener *>(Self)->needs(); },
-           notify<&Listener::added>, notify<&Listener::removed>,
-           [](void *Self) { static_cast<Listener *>(Self)->finish(); },
-           [](void *Self) { delete static_cast<Listener *>(Self); }});
+      Id,
+      {new LentOutput{std::move(O)},
+       [](void *Self) {
+         NeedSet Needs;
+         if (auto *Lent = static_cast<LentOutput *>(Self); !Lent->HasFailed)
+           Lent->Sink->addNeeds(Needs);
+         return share(Needs, SharedNeeds);
+       },
+       LentOutput::notify<&Output::add>, LentOutput::notify<&Output::remove>,
+       [](void *Self) { LentOutput::call(Self, std::mem_fn(&Output::finish)); },
+       [](void *Self) { delete static_cast<LentOutput *>(Self); }});
 }
 
-void removeListener(const void *Id) { table().RemoveSink(Id); }
+void removeOutput(const void *Id) { table().RemoveSink(Id); }
 
 void finishInCopy(Callback<> Afterwards) {
   if (const Table *T = tableIfStarted())

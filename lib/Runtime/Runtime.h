@@ -11,7 +11,7 @@
 #ifndef JITSIGHT_LIB_RUNTIME_RUNTIME_H
 #define JITSIGHT_LIB_RUNTIME_RUNTIME_H
 
-#include "Model/CodeObject.h"
+#include "Model/Output.h"
 #include "Runtime/Table.h"
 
 #include "llvm/ADT/Twine.h"
@@ -34,20 +34,20 @@ void forEachFlag(
 llvm::Error setOption(llvm::StringRef Name, llvm::StringRef Value);
 void setWarningHandler(std::function<void(llvm::StringRef)> Handler);
 
-void warn(const llvm::Twine &Message);
+[[gnu::cold]] void warn(const llvm::Twine &Message);
 /// Warns unless some copy has warned of \p Topic before.
-void warnOnce(llvm::StringRef Topic, const llvm::Twine &Message);
+[[gnu::cold]] void warnOnce(llvm::StringRef Topic, const llvm::Twine &Message);
 
 // Code
 
-/// A set of Addition. Quick.
-unsigned additions();
+/// Quick.
+AdditionSet additions();
 /// The next object that has a function \p Symbol took \p Time to generate.
 /// Quick.
 void noteCodegen(llvm::StringRef Symbol, uint64_t Time);
 
-/// Call before memory is allocated for a link. Returns a set of Need.
-unsigned beginLink();
+/// Call before memory is allocated for a link.
+NeedSet beginLink();
 
 /// Call when the memory is final and before the code can run. Functions with no
 /// name get one from their symbol; afterwards \p Code is good only for its
@@ -114,23 +114,13 @@ void forEachGroup(
     llvm::function_ref<void(llvm::StringRef, const Totals &, uint64_t)> Visit);
 void printStatistics(StatisticsFormat Format, llvm::raw_ostream &OS);
 
-// Listeners
+// Outputs
 
-/// Called under the output lock, for remote and empty objects too.
-class Listener {
-public:
-  virtual ~Listener() = default;
-  /// A set of Need.
-  virtual unsigned needs() const { return 0; }
-  virtual void added(const CodeObject & /*Code*/) {}
-  virtual void removed(const CodeObject & /*Code*/) {}
-  /// The process is ending.
-  virtual void finish() {}
-};
-
-/// Does nothing if \p Id has a listener. \p L first gets all live code.
-void addListener(const void *Id, std::unique_ptr<Listener> L);
-void removeListener(const void *Id);
+/// Does nothing if \p Id has an output. Only addNeeds(), add(), remove() and
+/// finish() are called, and without times. The text of an error is the warning,
+/// and nothing is called after it.
+void addOutput(const void *Id, std::unique_ptr<Output> O);
+void removeOutput(const void *Id);
 
 constexpr int MaxCrashSeconds = 7;
 

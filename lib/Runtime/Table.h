@@ -56,7 +56,7 @@ struct SharedObject {
   void (*Encode)(const void *Object, Callback<Text> Result);
 };
 
-/// A listener that the owner keeps. It is called under the output lock.
+/// An Output that the owner keeps. Needs() returns what share() makes of them.
 struct SharedSink {
   void *Self;
   uint32_t (*Needs)(void *Self);
@@ -102,54 +102,29 @@ struct FlagValue {
 
 enum class LabelKind : uint32_t { Tier, Label };
 
-/// Runtime.h has the contract of each function.
 struct Table {
-  /// Of the table. A caller checks it before it uses a function that was added
-  /// after version 1.
+  /// Of the table in the release that made it, which tells its version.
   size_t Size;
 
-  void (*Start)(Role, const FlagValue *Flags, size_t NumFlags);
-  void (*SetOption)(Text Name, Text Value, Callback<Text> OnError);
-  void (*SetWarningHandler)(SharedHandler);
-  void (*Warn)(Text Topic, Text Message);
-
-  uint32_t (*BeginLink)();
-  uint64_t (*Add)(uintptr_t Owner, const void *JITDylib, SharedObject Code);
-  void (*Remove)(uintptr_t Owner);
-  void (*RemoveRange)(uint64_t Start, uint64_t End);
-  bool (*RemoveRaw)(uint64_t Address);
-  void (*ReleaseMemory)(uint64_t Address, bool CouldRun);
-  void (*Transfer)(uintptr_t To, uintptr_t From);
-  bool (*RefreshCode)(uintptr_t Owner);
-  bool (*HasObject)(uintptr_t Owner, uint64_t Start);
-  void (*SaveFile)(Text Name, Text Contents, Callback<bool, Text> Result);
-
-  bool (*SetLabel)(uintptr_t Key, LabelKind, Text);
-  void (*UseLabels)(uintptr_t Tracker, const void *JITDylib,
-                    Callback<Text, Text> Result);
-
-  bool (*Observe)(const void *Subject, const void *Observer, void *State);
-  const void *(*FindObserver)(const void *Subject, void **State);
-  void *(*StopObserving)(const void *Subject, const void *Observer,
-                         void *State);
-
-  bool (*FindAddress)(uint64_t Address, AddressInfo *Info);
-  bool (*Overlaps)(uint64_t Start, uint64_t End);
-  void (*DescribeAddress)(uint64_t Address, Callback<const FunctionFields *>);
-  void (*DescribeSymbol)(const SymbolQuery *, Callback<const FunctionFields *>);
-  void (*GetTotals)(Totals *);
-  bool (*GetFigure)(Text Key, uint64_t *Value);
-  void (*ForEachGroup)(GroupBy, Text Key,
-                       Callback<Text, const Totals *, uint64_t>);
-  void (*PrintStatistics)(StatisticsFormat, Callback<Text> Write);
-
-  void (*AddSink)(const void *Id, SharedSink);
-  void (*RemoveSink)(const void *Id);
-  void (*FinishInCopy)(Callback<> Afterwards);
-
-  uint32_t (*Additions)();
-  void (*NoteCodegen)(Text Symbol, uint64_t Time);
+#define JITSIGHT_TABLE_FUNCTION(Version, Name, Result, Parameters)             \
+  std::add_pointer_t<Result Parameters> Name;
+#include "Runtime/Table.def"
 };
+
+/// The size that a table has in \p Version.
+constexpr size_t sizeOfTable(unsigned Version) {
+  size_t Size = sizeof(size_t);
+#define JITSIGHT_TABLE_FUNCTION(Since, Name, Result, Parameters)               \
+  Size += (Since) <= Version ? sizeof(void *) : 0;
+#include "Runtime/Table.def"
+  return Size;
+}
+
+static_assert(sizeOfTable(1) == 264, "a released version has changed");
+
+/// \p Owner, in which each function that its release lacks is one that warns
+/// once, does nothing, and returns zero.
+Table completeTable(const Table &Owner);
 
 } // namespace jitsight::runtime
 

@@ -48,6 +48,38 @@ template <typename T> T loadValue(const void *From) {
   return Value;
 }
 
+/// Fills bytes that have been appended to a buffer all at once, which is much
+/// less work than appending each value.
+class ByteWriter {
+public:
+  ByteWriter(Buffer &Out, size_t Size) {
+    size_t Start = Out.size();
+    Out.resize_for_overwrite(Start + Size);
+    At = Out.data() + Start;
+  }
+
+  template <typename T> void value(const T &Value) {
+    static_assert(std::has_unique_object_representations_v<T>);
+    std::memcpy(At, &Value, sizeof(T));
+    At += sizeof(T);
+  }
+  void bytes(const void *Data, size_t Size) {
+    if (Size)
+      std::memcpy(At, Data, Size);
+    At += Size;
+  }
+  void bytes(llvm::ArrayRef<uint8_t> Bytes) {
+    bytes(Bytes.data(), Bytes.size());
+  }
+  void cString(llvm::StringRef Text) {
+    bytes(Text.data(), Text.size());
+    value('\0');
+  }
+
+private:
+  char *At;
+};
+
 /// Appends zeros until the bytes from \p Start on are a multiple of \p Align.
 inline void padFrom(Buffer &Out, size_t Start, size_t Align) {
   Out.resize(Start + llvm::alignTo(Out.size() - Start, Align));

@@ -11,7 +11,7 @@
 
 namespace jitsight {
 
-inline llvm::Error makeError(const llvm::Twine &Message) {
+[[gnu::cold]] inline llvm::Error makeError(const llvm::Twine &Message) {
   return llvm::make_error<llvm::StringError>(Message,
                                              llvm::inconvertibleErrorCode());
 }
@@ -25,14 +25,21 @@ inline void keepFirstError(llvm::Error &First, llvm::Error Next) {
 }
 
 /// "cannot <Action> '<Path>': <cause>"
-inline llvm::Error fileError(llvm::StringRef Action, llvm::StringRef Path,
-                             const llvm::Twine &Cause) {
+[[gnu::cold]] inline llvm::Error fileError(llvm::StringRef Action,
+                                           llvm::StringRef Path,
+                                           const llvm::Twine &Cause) {
   return makeError("cannot " + Action + " '" + Path + "': " + Cause);
 }
 
-inline llvm::Error fileError(llvm::StringRef Action, llvm::StringRef Path,
-                             int Errno = errno) {
+[[gnu::cold]] inline llvm::Error
+fileError(llvm::StringRef Action, llvm::StringRef Path, int Errno = errno) {
   return fileError(Action, Path, std::generic_category().message(Errno));
+}
+
+/// The cause alone, of the \p Message of a fileError().
+inline llvm::StringRef causeOfFileError(llvm::StringRef Message) {
+  llvm::StringRef Cause = Message.rsplit("': ").second;
+  return Cause.empty() ? Message : Cause;
 }
 
 } // namespace jitsight

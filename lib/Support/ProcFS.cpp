@@ -8,7 +8,9 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <cerrno>
+#include <climits>
 #include <fcntl.h>
+#include <memory>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -187,6 +189,11 @@ bool isBeforeProcessStart(timespec Time) {
   double Tick = 1.0 / static_cast<double>(sysconf(_SC_CLK_TCK));
   double Age = seconds(SinceBoot) - static_cast<double>(StartTicks) * Tick;
   return seconds(Now) - seconds(Time) > Age + Tick;
+}
+
+std::string workingFolder() {
+  std::unique_ptr<char[]> Path(new char[PATH_MAX]);
+  return getcwd(Path.get(), PATH_MAX) ? Path.get() : "";
 }
 
 } // namespace jitsight

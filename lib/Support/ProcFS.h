@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <ctime>
 #include <optional>
+#include <string>
 
 namespace jitsight {
 
@@ -57,6 +58,9 @@ int64_t monotonicClockOffset();
 
 /// Whether \p Time is surely before the fork that made this process.
 bool isBeforeProcessStart(timespec Time);
+
+/// Empty, with errno set, if it cannot be found.
+std::string workingFolder();
 
 } // namespace jitsight
 

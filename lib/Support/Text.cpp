@@ -1,6 +1,7 @@
 //===- Text.cpp - Users' text, made safe to print -------------------------===//
 
 #include "Support/Text.h"
+#include "Support/Bytes.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -8,6 +9,23 @@
 using namespace llvm;
 
 namespace jitsight {
+
+bool isPlain(StringRef Text) {
+  // Eight at a time. Only a byte below ' ' borrows from its highest bit, and
+  // only one above '~' carries into it.
+  constexpr uint64_t Ones = UINT64_MAX / 0xFF;
+  if (Text.size() < sizeof(Ones))
+    return llvm::all_of(Text, [](char C) { return isPrint(C); });
+  auto Faults = [](const char *At) {
+    auto Word = loadValue<uint64_t>(At);
+    return (Word | (Word - ' ' * Ones) | (Word + Ones)) & 0x80 * Ones;
+  };
+  const char *Last = Text.end() - sizeof(Ones);
+  for (const char *At = Text.begin(); At < Last; At += sizeof(Ones))
+    if (Faults(At))
+      return false;
+  return !Faults(Last);
+}
 
 void appendPrintable(std::string &Out, StringRef Text) {
   while (!Text.empty()) {

@@ -14,6 +14,9 @@ namespace jitsight {
 std::string printable(llvm::StringRef Text);
 void appendPrintable(std::string &Out, llvm::StringRef Text);
 
+/// Whether \p Text is all printable ASCII.
+bool isPlain(llvm::StringRef Text);
+
 /// The start of \p Text, printable and in quotes, for a message.
 std::string quoted(llvm::StringRef Text);
 

@@ -22,9 +22,11 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *Data, size_t Size,
   Code.Functions = {{"_Z1fv", "f()", 0x1000, 16},
                     {"g@plt", "g@plt", 0x1010, 6, /*IsStub=*/true}};
   SmallVector<char, 0> File;
-  manifest::appendProcess(File, {7, 100});
-  manifest::appendAddition(File, 200, 7, Code, [](auto &) { return true; });
-  manifest::appendRemoval(File, {300, Code.Id});
+  constexpr auto In = manifest::Carrier::File;
+  manifest::appendMagic(File);
+  manifest::appendProcess(File, In, {7, 100, {}, "/"});
+  manifest::appendAddition(File, In, 200, 7, Code, [](auto &) { return true; });
+  manifest::appendRemoval(File, In, {300, Code.Id});
   return std::copy_n(File.begin(), std::min(File.size(), MaxSize), Data) - Data;
 }
 

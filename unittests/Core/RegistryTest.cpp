@@ -60,7 +60,7 @@ void add(Registry &R, const std::vector<Model::Entry> &Object) {
     Code.Functions.push_back(
         {E.Name, E.Name, E.Start, static_cast<uint32_t>(E.Size), false});
   R.removeOverlapped(Code, ignore);
-  R.add(Object.front().Owner, nullptr, Code, 0);
+  R.add(Object.front().Owner, nullptr, Code, {});
 }
 
 void expectSameAnswer(const Registry &R, const Model &M, uint64_t Address) {

@@ -21,7 +21,9 @@ TEST(Settings, TakesOutputsAsPeopleTypeThem) {
         "perf map;jit-dump", "jitdump,,perf-map,jitdump\r"}) {
     Settings S;
     EXPECT_EQ(set(S, "Outputs", Value), "") << Value;
-    EXPECT_EQ(S.outputs(), JitDumpOutput | PerfMapOutput) << Value;
+    EXPECT_EQ(S.outputs(),
+              (OutputSet{OutputKind::JitDump, OutputKind::PerfMap}))
+        << Value;
   }
 }
 
@@ -30,7 +32,7 @@ TEST(Settings, NamesAWrongValueAndTheValidOnes) {
   EXPECT_EQ(set(S, "JITSIGHT", "jitdmup,stats"),
             "JITSIGHT: unknown value 'jitdmup'; the valid values are stats, "
             "jitdump, image, perf-map, none");
-  EXPECT_EQ(S.outputs(), StatsOutput);
+  EXPECT_EQ(S.outputs(), OutputSet{OutputKind::Statistics});
   EXPECT_THAT(set(S, "stacks", "deep"), HasSubstr("full, plain, none"));
   EXPECT_THAT(set(S, "tier_prefix", "maybe"), HasSubstr("are on, off"));
   EXPECT_THAT(set(S, "colour", "red"), HasSubstr("outputs, dir, stats-file"));
@@ -61,11 +63,12 @@ TEST(Settings, AStatisticsFileImpliesStatisticsUnlessOutputsAreNone) {
   Settings S;
   ASSERT_EQ(set(S, "stats-file", "out.json"), "");
   EXPECT_THAT(S.StatsFile, testing::MatchesRegex("/.*/out\\.json"));
-  EXPECT_EQ(S.outputs(), StatsOutput);
+  EXPECT_EQ(S.outputs(), OutputSet{OutputKind::Statistics});
   ASSERT_EQ(set(S, "outputs", "image"), "");
-  EXPECT_EQ(S.outputs(), StatsOutput | ImageOutput);
+  EXPECT_EQ(S.outputs(),
+            (OutputSet{OutputKind::Statistics, OutputKind::Image}));
   ASSERT_EQ(set(S, "outputs", "none"), "");
-  EXPECT_EQ(S.outputs(), 0u);
+  EXPECT_EQ(S.outputs(), OutputSet());
 }
 
 TEST(Settings, FiltersByNameOrSymbol) {

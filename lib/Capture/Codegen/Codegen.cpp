@@ -94,36 +94,36 @@ thread_local CodegenRun *CurrentRun;
 
 } // namespace
 
-unsigned possibleAdditions(const HostLLVM &LLVM) {
-  unsigned Wanted = runtime::additions();
-  auto Check = [&](Addition A, bool IsPossible, StringRef Name,
+AdditionSet possibleAdditions(const HostLLVM &LLVM) {
+  AdditionSet Wanted = runtime::additions();
+  auto Check = [&](bool &IsWanted, bool IsPossible, StringRef Name,
                    StringRef Loss) {
-    if (!(Wanted & A) || (IsPossible && LLVM.SeesCodegen))
+    if (!IsWanted || (IsPossible && LLVM.SeesCodegen))
       return;
-    Wanted &= ~A;
+    IsWanted = false;
     runtime::warnOnce(Name, "cannot add " + Name +
                                 ": the host's LLVM lacks functions that this "
                                 "takes, so code has " +
                                 Loss + " only if the host asks for them");
   };
-  Check(AddUnwind, LLVM.canAddUnwind(), "unwind", "unwind tables");
-  Check(AddIRLines, LLVM.canAddIRLines(), "ir-lines", "lines");
+  Check(Wanted.Unwind, LLVM.canAddUnwind(), "unwind", "unwind tables");
+  Check(Wanted.IRLines, LLVM.canAddIRLines(), "ir-lines", "lines");
   return Wanted;
 }
 
 void beginCodegen(const HostLLVM &LLVM, LLVMModuleRef Module, bool IsForJIT) {
   ErrnoKeeper Errno;
   delete std::exchange(CurrentRun, nullptr);
-  unsigned Additions = IsForJIT ? possibleAdditions(LLVM) : 0;
+  AdditionSet Additions = IsForJIT ? possibleAdditions(LLVM) : AdditionSet();
   if (!LLVM.canVisitFunctions())
     return;
   CodegenRun &Run = *(CurrentRun = new CodegenRun(LLVM, Module));
   // First, so that the text is the host's.
-  if (Additions & AddIRLines)
+  if (Additions.IRLines)
     if (Error E = Run.Lines.emplace(LLVM, Module).add())
       runtime::warnOnce("ir-lines",
                         "cannot add ir-lines: " + toString(std::move(E)));
-  if (Additions & AddUnwind)
+  if (Additions.Unwind)
     Run.Unwind.emplace(LLVM);
   if (LLVM.canListFunctions())
     for (LLVMValueRef F = LLVM.GetFirstFunction(Module);

@@ -9,6 +9,7 @@
 #define JITSIGHT_LIB_CAPTURE_CODEGEN_CODEGEN_H
 
 #include "Capture/HostLLVM.h"
+#include "Model/CodeObject.h"
 
 namespace jitsight {
 
@@ -18,9 +19,9 @@ void beginCodegen(const HostLLVM &LLVM, LLVMModuleRef Module, bool IsForJIT);
 void visitInCodegen(LLVMValueRef Function);
 void endCodegen(LLVMModuleRef Module);
 
-/// The set of Addition that is wanted and that \p LLVM allows. Warns once of
-/// each other one that is wanted.
-unsigned possibleAdditions(const HostLLVM &LLVM);
+/// The additions that are wanted and that \p LLVM allows. Warns once of each
+/// other one that is wanted.
+AdditionSet possibleAdditions(const HostLLVM &LLVM);
 
 /// Hooks the code generator of the LLVM that this library is linked with,
 /// unless the plugin or another copy has.

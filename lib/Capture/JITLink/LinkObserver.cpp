@@ -84,12 +84,12 @@ shared::WrapperFunctionCall callWithAddressOf(const CodeObject &Code,
 
 struct Link {
   Link(MaterializationResponsibility &MR, LinkGraph &G, StringRef Input,
-       unsigned Needs)
-      : MR(MR), Needs(Needs),
-        Reader(G, Input, /*WithData=*/Needs & NeedImage, Code) {}
+       NeedSet Needs)
+      : MR(MR), Needs(Needs), Reader(G, Input, /*WithData=*/Needs.Image, Code) {
+  }
 
   MaterializationResponsibility &MR;
-  unsigned Needs;
+  NeedSet Needs;
   CodeObject Code;
   GraphReader Reader;
   ImageSpace Space;
@@ -173,7 +173,7 @@ void LinkObserver::modifyPassConfig(MaterializationResponsibility &MR,
   if (!L)
     return;
   L->Code.IsRemote = hasRemoteExecutor(MR.getExecutionSession());
-  if (L->Code.IsRemote && (L->Needs & NeedProfile)) {
+  if (L->Code.IsRemote && L->Needs.Profile) {
     L->IsSent = hasExecutorPart(MR.getExecutionSession());
     if (!L->IsSent)
       runtime::warnOnce(
@@ -183,7 +183,7 @@ void LinkObserver::modifyPassConfig(MaterializationResponsibility &MR,
           "LD_PRELOAD");
   }
 
-  if ((L->Needs & NeedImage) && !L->Code.IsRemote && !CannotMapImages)
+  if (L->Needs.Image && !L->Code.IsRemote && !CannotMapImages)
     Config.PostPrunePasses.push_back([L](LinkGraph &G) {
       L->Space.reserve(G, sizeOfUnwindTables(L->Reader.object()));
       return Error::success();
@@ -218,7 +218,7 @@ void LinkObserver::readLocal(LinkGraph &G, Link &L) {
         MR.getExecutionSession().getExecutorProcessControl());
     Code.WhyNoImage = "its memory is mapped twice";
     CannotMapImages = true;
-  } else if ((L.Needs & NeedImage) && !CannotMapImages) {
+  } else if (L.Needs.Image && !CannotMapImages) {
     L.Space.locate(G, Code);
   }
 
@@ -239,8 +239,10 @@ void LinkObserver::readLocal(LinkGraph &G, Link &L) {
 void LinkObserver::readRemote(LinkGraph &G, Link &L) {
   MaterializationResponsibility &MR = L.MR;
   CodeObject &Code = L.Code;
-  readDetails(L.Reader.object(),
-              L.IsSent ? NeedLines | NeedUnwind : L.Needs & NeedLines, Code);
+  NeedSet Needs;
+  Needs.Lines = L.IsSent || L.Needs.Lines;
+  Needs.Unwind = L.IsSent;
+  readDetails(L.Reader.object(), Needs, Code);
   if (!L.IsSent)
     return;
 

@@ -134,7 +134,7 @@ static void addResolverRules(CodeObject &Code) {
     }
 }
 
-void publishLazyCode(OwnerKey Owner, const void *JITDylib, unsigned Needs,
+void publishLazyCode(OwnerKey Owner, const void *JITDylib, NeedSet Needs,
                      CodeObject &Code) {
   llvm::erase_if(Code.Functions, [](const Function &F) {
     return runtime::overlaps(F.Address, F.end());

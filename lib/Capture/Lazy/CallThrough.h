@@ -24,7 +24,7 @@ bool isLazyStub(uint64_t Address);
 void addCallThrough(CodeObject &Code, uint64_t Address);
 
 /// Records \p Code, which has only stubs, trampolines and resolvers.
-void publishLazyCode(OwnerKey Owner, const void *JITDylib, unsigned Needs,
+void publishLazyCode(OwnerKey Owner, const void *JITDylib, NeedSet Needs,
                      CodeObject &Code);
 
 } // namespace jitsight

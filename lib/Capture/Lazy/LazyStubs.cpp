@@ -34,7 +34,7 @@ void LazyStubs::noteReference(StringRef Name, uint64_t Address) {
 }
 
 void LazyStubs::publish(OwnerKey Owner, const void *JITDylib,
-                        const CodeObject &Body, unsigned Needs) {
+                        const CodeObject &Body, NeedSet Needs) {
   Stubs.Name = Body.Name;
   Stubs.JITDylib = Body.JITDylib;
   Stubs.Tier = Body.Tier;

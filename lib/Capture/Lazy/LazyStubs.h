@@ -25,7 +25,7 @@ public:
 
   /// They share the owner of \p Body, since ORC frees them later than it.
   void publish(OwnerKey Owner, const void *JITDylib, const CodeObject &Body,
-               unsigned Needs);
+               NeedSet Needs);
 
 private:
   CodeObject Stubs;

@@ -53,7 +53,7 @@ public:
 private:
   OwnerKey key() const { return reinterpret_cast<OwnerKey>(this); }
   const JITDylib *findJITDylib();
-  void publish(CodeObject Code, unsigned Needs);
+  void publish(CodeObject Code, NeedSet Needs);
 
   CompileOnDemandLayer &Layer;
   std::unique_ptr<IndirectStubsManager> Inner;
@@ -67,7 +67,7 @@ const JITDylib *WatchedStubsManager::findJITDylib() {
   return nullptr;
 }
 
-void WatchedStubsManager::publish(CodeObject Code, unsigned Needs) {
+void WatchedStubsManager::publish(CodeObject Code, NeedSet Needs) {
   if (Code.Functions.empty())
     return;
   const JITDylib *JD = findJITDylib();
@@ -77,7 +77,7 @@ void WatchedStubsManager::publish(CodeObject Code, unsigned Needs) {
 }
 
 Error WatchedStubsManager::createStubs(const StubInitsMap &Stubs) {
-  unsigned Needs = runtime::beginLink();
+  NeedSet Needs = runtime::beginLink();
   if (Error E = Inner->createStubs(Stubs))
     return E;
   CodeObject Made;

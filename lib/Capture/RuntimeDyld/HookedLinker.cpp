@@ -117,7 +117,7 @@ void publishHooked(HookedObject &Object, LinkerState &State) {
   // Of two dumps that have a function, perf believes the later record, and ORC
   // calls its listeners after this.
   Code.IsProvisional =
-      Object.IsFromORC && (Loaded.needs() & NeedProfile) && hasDumpOfLLVM();
+      Object.IsFromORC && Loaded.needs().Profile && hasDumpOfLLVM();
   if (Code.IsProvisional)
     State.Provisional = Owner;
   Loaded.publish(Owner, /*IsRelocated=*/true);

@@ -33,7 +33,7 @@ public:
 
   /// Null unless it is ELF for a machine that we know.
   const ELFObject *object() const { return Object ? &*Object : nullptr; }
-  unsigned needs() const { return Needs; }
+  NeedSet needs() const { return Needs; }
 
   CodeObject Code;
   const void *JITDylib = nullptr;
@@ -50,7 +50,7 @@ private:
   std::optional<ELFObject> Object;
   /// Empty, or one for each section of code, by address.
   llvm::SmallVector<MovedCode, 0> Moves;
-  unsigned Needs;
+  NeedSet Needs;
   bool IsPlaced = false;
 };
 

@@ -55,7 +55,11 @@ ssize_t write(int FD, const void *Data, size_t Size) {
     }
     Size = (Size + 1) / 2;
   } else if (fault("full=")) {
-    long Room = strtol(fault("full="), NULL, 10) - File.st_size;
+    // Bytes that a file has can be replaced.
+    long At = syscall(SYS_fcntl, FD, F_GETFL) & O_APPEND
+                  ? File.st_size
+                  : lseek(FD, 0, SEEK_CUR);
+    long Room = strtol(fault("full="), NULL, 10) - At;
     if (Room <= 0) {
       errno = ENOSPC;
       return -1;

@@ -71,6 +71,21 @@ void failedLinks(Arguments Args) {
   say(Twine(getTotals(GroupBy::Object).size()) + " objects");
 }
 
+/// reuse <count>: "idle" never runs, and is removed after so many others have
+/// come and gone. Then "busy" gets its address, and runs beside the first
+/// object, which has stayed.
+void reuseAddress(Arguments Args) {
+  TestJIT J(jitOptions());
+  Work Kept = linkWork(J, "kept"), Idle = linkWork(J, "idle");
+  for (unsigned I = 0; I < toNumber(Args[0]); ++I)
+    exitOnError(J.remove(linkWork(J, Twine(I)).Tracker));
+  exitOnError(J.remove(Idle.Tracker));
+  Work Busy = linkWork(J, "busy");
+  require(Busy.Call == Idle.Call, "the address is reused");
+  Busy.spin();
+  Kept.spin();
+}
+
 size_t heapInUse() {
   struct mallinfo2 Heap = mallinfo2();
   return Heap.uordblks + Heap.hblkhd;
@@ -131,6 +146,7 @@ void keepsErrno(Arguments) {
 const Scenario Scenarios[] = {{"link", linkSome},
                               {"many-jits", manyJITs},
                               {"failed-links", failedLinks},
+                              {"reuse", reuseAddress},
                               {"long-run", longRun},
                               {"raw-names", rawNames},
                               {"errno", keepsErrno}};

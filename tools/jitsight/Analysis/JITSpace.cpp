@@ -35,6 +35,9 @@ const Site &JITSource::siteAt(Draft &D, const CodeIndex::Function &F,
 JITSpace JITSpace::forked() const {
   JITSpace Child(*D, HasClock);
   Child.Live = Live;
+  Child.Ancestors = Ancestors;
+  for (const JITSource *Source : Sources)
+    Child.Ancestors.emplace_back(Source, Now);
   return Child;
 }
 
@@ -120,7 +123,21 @@ void JITSpace::apply(JITSource &Source, const CodeIndex::Change &C,
   }
 }
 
+const JITSpace::Placed *JITSpace::find(uint64_t Address) const {
+  const Placed *Place = Live.find(Address);
+  if (!Place)
+    return nullptr;
+  for (const JITSource *Source : Sources)
+    if (Source->Index.mayBeStale(Address, Place->Time, Now))
+      return nullptr;
+  for (auto [Source, Forked] : Ancestors)
+    if (Source->Index.mayBeStale(Address, Place->Time, Forked))
+      return nullptr;
+  return Place;
+}
+
 void JITSpace::advanceTo(uint64_t Time, ThreadFinder FindThread) {
+  Now = HasClock ? std::max(Now, Time) : UINT64_MAX;
   for (JITSource *Source : Sources) {
     if (isOutdated(*Source))
       continue;

@@ -59,7 +59,8 @@ public:
   /// The mapping of an image tells when its code came, on any clock.
   void imageWasMapped(JITSource &Source, uint64_t Id);
 
-  const Placed *find(uint64_t Address) const { return Live.find(Address); }
+  /// Null also where other code may have come unnoticed.
+  const Placed *find(uint64_t Address) const;
   /// Whether code was replaced at a time that is not known.
   bool isAmbiguous() const { return IsAmbiguous; }
 
@@ -75,6 +76,9 @@ private:
   bool HasClock, IsAmbiguous = false;
   std::vector<JITSource *> Sources;
   RangeMap<Placed> Live;
+  uint64_t Now = 0;
+  /// Where inherited code is from, and when it was inherited.
+  std::vector<std::pair<const JITSource *, uint64_t>> Ancestors;
 };
 
 } // namespace jitsight::tool

@@ -69,6 +69,9 @@ void ProcessTable::finish() {
   for (auto &[Pid, P] : Processes)
     end(P);
   Processes.clear();
+  for (const JITSource &Source : Sources)
+    for (const std::string &Gap : Source.Index.gaps())
+      D.P.addWarning(Gap);
   if (IsAmbiguous)
     D.P.addWarning(
         "JIT code was replaced at times that are not known, so some samples "
@@ -140,13 +143,11 @@ JITSource *ProcessTable::follow(Process &P, StringRef Folder, StringRef Dump) {
        {Folder.str(), (Home + "/jit/" + filename(Folder)).str(),
         (Home + "/" + filename(Folder)).str(), Home}) {
     std::string Path = (Place + "/" + Dump).str();
-    bool HasManifest =
-        sys::fs::is_regular_file(Place + "/" + manifest::FileName);
     bool HasDump = !Dump.empty() && sys::fs::is_regular_file(Path);
-    if (!HasDump && !(HasManifest && Place != Home))
+    if (!HasDump && (Place == Home || !hasManifest(Place)))
       continue;
     HasMoved |= Place != Folder;
-    It->second = &Sources.emplace_back(HasManifest ? Place : Path);
+    It->second = &Sources.emplace_back(HasDump ? Path : Place);
     if (filename(Folder).starts_with("jitted-"))
       OwnFolders[filename(Folder)] = It->second;
     P.Code.follow(*It->second);

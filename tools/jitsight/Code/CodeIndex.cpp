@@ -2,8 +2,6 @@
 
 #include "Code/CodeIndex.h"
 #include "Code/InputFile.h"
-#include "Support/Files.h"
-#include "Support/Messages.h"
 #include "Verify/Loads.h"
 
 #include "Model/Names.h"
@@ -16,51 +14,68 @@ using namespace llvm;
 
 namespace jitsight::tool {
 
-CodeIndex::CodeIndex(StringRef Path) {
-  if (sys::fs::is_directory(Path)) {
-    Folder = Path.str();
-  } else if (sys::fs::is_regular_file(Path)) {
-    Folder = sys::path::has_parent_path(Path)
-                 ? sys::path::parent_path(Path).str()
-                 : ".";
-    File = Path.str();
-  } else {
-    return;
-  }
-  if (StringRef(File).ends_with(".map")) {
-    From = PerfMap;
-    HasTimes = false;
-  } else if (sys::fs::is_regular_file(Folder + "/" + manifest::FileName)) {
-    From = Manifest;
-  } else if (File.empty()) {
-    for (const std::string &Each : listFolder(Folder))
-      if (StringRef(Each).ends_with(".dump"))
-        File = Each;
-  }
-}
-
 Error CodeIndex::update() {
-  MayGrow = true;
-  if (From == PerfMap)
-    return updateMap();
-  Error Result = addManifest();
-  if (File.empty() && Pid)
-    File = Folder + "/jit-" + utostr(Pid) + ".dump";
-  return joinErrors(std::move(Result), updateDump());
+  size_t Known = Changes.size();
+  // An object and its removal need not be in the same file.
+  std::vector<manifest::Removal> Removals;
+  auto AddEntry = [&](manifest::Entry &&Entry) {
+    if (const auto *A = std::get_if<manifest::Addition>(&Entry))
+      addListed(*A);
+    else if (const auto *R = std::get_if<manifest::Removal>(&Entry))
+      Removals.push_back(*R);
+  };
+  auto AddRecord = [&](const jitdump::Record &R) { addRecord(R); };
+  auto AddLine = [&](StringRef Name, uint64_t Address, uint64_t Size) {
+    addGuessed(Name, Address, Size, 0);
+  };
+  Error Result = Files.update({AddEntry, AddRecord, AddLine});
+
+  if (const jitdump::Reader *Dump = Files.dump())
+    Machine = std::min<uint32_t>(Dump->header().Machine, UINT16_MAX);
+  Stops.clear();
+  for (const manifest::Process *P : Files.processes())
+    if (P->Stopped.Time)
+      Stops.push_back(P->Stopped);
+  for (const manifest::Removal &R : Removals)
+    if (const Object *O = findObject(R.Id))
+      Changes.push_back({Change::Remove, R.Time, O->First, O->Count});
+  // At one time, what was linked earlier changes first.
+  if (origin() == Manifest)
+    std::stable_sort(Changes.begin() + Known, Changes.end(),
+                     [](const Change &A, const Change &B) {
+                       return std::tie(A.Time, A.First) <
+                              std::tie(B.Time, B.First);
+                     });
+  return Result;
 }
 
-/// Returns \p Path from \p Offset on, or null if it has not outgrown \p Size.
-static Expected<std::unique_ptr<MemoryBuffer>>
-readIfGrown(const std::string &Path, uint64_t Offset, uint64_t &Size) {
-  sys::fs::file_status Status;
-  if (sys::fs::status(Path, Status) || !is_regular_file(Status) ||
-      Status.getSize() <= Size)
-    return nullptr;
-  Size = Status.getSize();
-  auto Piece = MemoryBuffer::getFileSlice(Path, Size - Offset, Offset);
-  if (!Piece)
-    return fail(Path, Piece.getError().message());
-  return std::move(*Piece);
+CodeIndex::Origin CodeIndex::origin() const {
+  return Files.isPerfMap()           ? PerfMap
+         : Files.processes().empty() ? Dump
+                                     : Manifest;
+}
+
+uint32_t CodeIndex::pid() const {
+  if (Files.dump())
+    return Files.dump()->header().Pid;
+  return origin() == Manifest ? Files.processes().front()->Pid : 0;
+}
+
+uint64_t CodeIndex::startTime() const {
+  uint64_t Time = origin() == Manifest ? UINT64_MAX : 0;
+  for (const manifest::Process *P : Files.processes())
+    Time = std::min(Time, P->Time);
+  return Time;
+}
+
+StringRef CodeIndex::workingFolder() const {
+  return origin() == Manifest ? StringRef(Files.processes()[0]->WorkingFolder)
+                              : StringRef();
+}
+
+bool CodeIndex::hasTimes() const {
+  return !Files.isPerfMap() && !(Files.dump() && (Files.dump()->header().Flags &
+                                                  jitdump::FlagArchTimestamp));
 }
 
 CodeIndex::Function &CodeIndex::addFunction(const Object &Owner,
@@ -101,52 +116,25 @@ void CodeIndex::addObject(Object &O, const CodeObject &Code,
   }
 }
 
-/// Returns whether \p D, which was loaded at \p Address, is the record of \p F.
-static bool attachRecord(CodeIndex::Function &F, uint64_t Address,
-                         const CodeIndex::Dumped &D) {
-  if (F.Address != Address || F.Size != D.Code.size())
-    return false;
-  if (!F.InDump)
-    F.InDump = D;
-  return true;
-}
-
 void CodeIndex::addListed(const manifest::Addition &A) {
   auto [It, IsNew] = Objects.try_emplace(A.Code.Id);
   if (!IsNew)
     return;
   Object &O = It->second;
-  addObject(O, A.Code, Folder + "/" + manifest::imageName(A.Code.Id));
+  addObject(O, A.Code,
+            (Files.folder() + "/" + manifest::imageName(A.Code.Id)).str());
   O.IsListed = true;
   O.Time = A.Time;
   O.Thread = A.Thread;
   for (auto [F, Index] : zip(drop_begin(Functions, O.First), A.DumpIndices)) {
     Listed[Index] = &F;
-    if (auto Record = Early.extract(Index))
-      attachRecord(F, Record.mapped().first, Record.mapped().second);
+    // The manifest of release 0f98a33 may have been behind its dump.
+    if (auto Early = Unlisted.find(Index);
+        Early != Unlisted.end() && Early->second->Address == F.Address &&
+        Early->second->Size == F.Size)
+      F.InDump = Early->second->InDump;
   }
   Changes.push_back({Change::Add, A.Time, O.First, O.Count});
-}
-
-Error CodeIndex::addManifest() {
-  if (From != Manifest)
-    return Error::success();
-  std::string Path = Folder + "/" + manifest::FileName.str();
-  Expected<std::unique_ptr<MemoryBuffer>> Bytes =
-      readIfGrown(Path, 0, ManifestSize);
-  if (!Bytes || !*Bytes)
-    return Bytes.takeError();
-  auto Visit = [&](manifest::Entry &&Entry) {
-    if (const auto *P = std::get_if<manifest::Process>(&Entry))
-      std::tie(Pid, StartTime) = std::pair(P->Pid, P->Time);
-    else if (const auto *A = std::get_if<manifest::Addition>(&Entry))
-      addListed(*A);
-    else if (const auto *R = std::get_if<manifest::Removal>(&Entry))
-      if (const Object *O = findObject(R->Id))
-        Changes.push_back({Change::Remove, R->Time, O->First, O->Count});
-  };
-  Error E = manifest::read((*Bytes)->getBuffer(), Visit, &ManifestRead);
-  return E ? fail(Path, toString(std::move(E))) : Error::success();
 }
 
 /// Takes apart "<tier>: <name> [<label>]", as far as that is safe.
@@ -173,33 +161,29 @@ CodeIndex::Function &CodeIndex::addGuessed(StringRef Shown, uint64_t Address,
   return F;
 }
 
-/// Whether \p F was guessed from the name \p Shown.
-static bool wasShownAs(const CodeIndex::Function &F, StringRef Shown) {
+/// The name that \p F was guessed from.
+static std::string shownAs(const CodeIndex::Function &F) {
   StringRef Tier = F.Owner->Tier;
-  return Shown.consume_front(Tier) &&
-         (Tier.empty() || Shown.consume_front(": ")) && Shown == F.Symbol;
+  return (Tier + (Tier.empty() ? "" : ": ") + F.Symbol).str();
 }
 
 void CodeIndex::addLoad(const jitdump::Load &L, uint64_t Time,
                         const Dumped &D) {
-  if (auto It = Listed.find(L.CodeIndex);
-      It != Listed.end() && attachRecord(*It->second, L.CodeAddress, D))
-    return;
-  if (From == Manifest && MayGrow) {
-    Early.try_emplace(L.CodeIndex, L.CodeAddress, D);
-    return;
+  if (auto It = Listed.find(L.CodeIndex); It != Listed.end()) {
+    Function &F = *It->second;
+    if (isLoadOf(L, F.Owner->Tier, F.Name, F.Owner->Label, F.Address, F.Size)) {
+      F.InDump = F.InDump.value_or(D);
+      return;
+    }
   }
 
   // There is no manifest, or it is cut off, or it is another dump's.
   Function *&F = Unlisted[L.CodeIndex];
-  bool IsReplayed = F && F->Address == L.CodeAddress &&
-                    wasShownAs(*F, L.Name) && F->InDump->Code == L.Code;
+  bool IsReplayed = F && F->Address == L.CodeAddress && shownAs(*F) == L.Name &&
+                    F->InDump->Code == L.Code;
   if (IsReplayed)
     return;
-  auto It = InImages.find({L.CodeAddress, L.CodeSize, L.Name});
-  F = It != InImages.end()
-          ? It->second
-          : &addGuessed(L.Name, L.CodeAddress, L.CodeSize, Time);
+  F = &addGuessed(L.Name, L.CodeAddress, L.CodeSize, Time);
   F->InDump = D;
 }
 
@@ -220,73 +204,6 @@ void CodeIndex::addRecord(const jitdump::Record &R) {
   }
 }
 
-Error CodeIndex::readDump(std::unique_ptr<MemoryBuffer> Buffer) {
-  Expected<jitdump::Reader> Reader =
-      jitdump::Reader::create(Buffer->getBuffer());
-  if (!Reader)
-    return Reader.takeError();
-  const jitdump::FileHeader &Header = Reader->header();
-  if (DumpPieces.empty())
-    FileRead = DumpHeaderSize = Header.Size;
-  Machine = std::min<uint32_t>(Header.Machine, UINT16_MAX);
-  IsLittleEndian = Reader->isLittleEndian();
-  if (From == Dump) {
-    Pid = Header.Pid;
-    HasTimes = !(Header.Flags & jitdump::FlagArchTimestamp);
-  }
-  return forEachRecordIn(*DumpPieces.emplace_back(std::move(Buffer)), *Reader,
-                         [&](const jitdump::Record &R) {
-                           addRecord(R);
-                           FileRead += R.Header.Size;
-                         });
-}
-
-Error CodeIndex::addDump(std::unique_ptr<MemoryBuffer> Buffer) {
-  std::string Path = Buffer->getBufferIdentifier().str();
-  Pending = {};
-  return explainDumpError(Path, readDump(std::move(Buffer)));
-}
-
-Error CodeIndex::updateDump() {
-  Expected<std::unique_ptr<MemoryBuffer>> Piece =
-      readIfGrown(File, FileRead, FileSize);
-  if (!Piece || !*Piece)
-    return Piece.takeError();
-  // The reader starts at a header, so each later piece gets a copy of it.
-  if (!DumpPieces.empty())
-    *Piece = MemoryBuffer::getMemBufferCopy(
-        (DumpPieces.front()->getBuffer().take_front(DumpHeaderSize) +
-         (*Piece)->getBuffer())
-            .str());
-  return handleErrors(readDump(std::move(*Piece)),
-                      [&](const jitdump::ReadError &Read) -> Error {
-                        if (Read.cause() == jitdump::ReadError::Incomplete)
-                          return Error::success();
-                        return fail(File, Read.message());
-                      });
-}
-
-Error CodeIndex::updateMap() {
-  Expected<std::unique_ptr<MemoryBuffer>> Piece =
-      readIfGrown(File, FileRead, FileSize);
-  if (!Piece || !*Piece)
-    return Piece.takeError();
-  StringRef Text = (*Piece)->getBuffer();
-  Text = Text.take_front(Text.rfind('\n') + 1);
-  FileRead += Text.size();
-  for (StringRef Line : split(Text, '\n')) {
-    auto TakeNumber = [&](uint64_t &Number) {
-      Line = Line.ltrim();
-      Line.consume_front_insensitive("0x");
-      return !Line.consumeInteger(16, Number);
-    };
-    uint64_t Address = 0, Size = 0;
-    if (TakeNumber(Address) && TakeNumber(Size) && !Line.trim().empty())
-      addGuessed(Line.trim(), Address, Size, 0);
-  }
-  return Error::success();
-}
-
 Expected<std::vector<const CodeIndex::Function *>>
 CodeIndex::addImage(std::unique_ptr<MemoryBuffer> Buffer, bool IsKept) {
   Expected<std::unique_ptr<LinkedELF>> Image = LinkedELF::copy(*Buffer);
@@ -299,12 +216,15 @@ CodeIndex::addImage(std::unique_ptr<MemoryBuffer> Buffer, bool IsKept) {
   for (auto [Index, F] : Listed)
     if (sys::path::filename(F->ImagePath) == sys::path::filename(Path))
       Described[{F->Address, F->Size}] = F;
+  if (ByPlace.empty())
+    for (auto [Index, F] : Unlisted)
+      ByPlace[{F->Address, F->Size, shownAs(*F)}] = F;
   std::set<size_t> Numbers;
   (*Image)->forEachFunction([&](const LinkedELF::Symbol &S) {
     auto It = Described.find({S.Address, S.Size});
     Function *&F = It != Described.end()
                        ? It->second
-                       : InImages[{S.Address, S.Size, Strings.save(S.Name)}];
+                       : ByPlace[{S.Address, S.Size, S.Name.str()}];
     if (!F)
       F = &addGuessed(S.Name, S.Address, S.Size, 0);
     F->ImagePath = Path;

@@ -11,9 +11,7 @@
 
 #include "Code/Function.h"
 #include "Code/LinkedELF.h"
-
-#include "Format/JitDumpReader.h"
-#include "Format/Manifest.h"
+#include "Code/ProcessFiles.h"
 
 #include "llvm/Support/StringSaver.h"
 
@@ -67,17 +65,22 @@ public:
     uint64_t NewAddress = 0;
   };
 
-  /// \p Path is a process's folder or one of its files. Nothing is read yet:
-  /// either follow the files with update(), or add them one by one.
-  explicit CodeIndex(llvm::StringRef Path);
+  /// \p Path is a process's folder, its dump, one of its images, or a perf map
+  /// whose name ends in ".map". A dump that has been read, perhaps from a pipe,
+  /// comes with its \p Bytes. Nothing is known before update().
+  explicit CodeIndex(llvm::StringRef Path,
+                     std::unique_ptr<llvm::MemoryBuffer> Bytes = nullptr)
+      : Files(Path, std::move(Bytes)) {}
 
-  /// Reads what the manifest and the dump have gained, or the perf map if the
-  /// path ends in ".map". A last record that is cut off is no error.
+  /// Reads what the files have gained. Fails if the dump is broken, but a last
+  /// record that is cut off may yet be completed.
   llvm::Error update();
+  /// For files that will grow no more: explains why not all of the dump was
+  /// read.
+  llvm::Error checkWhole() const { return Files.checkWhole(); }
+  /// Warnings of a file that stopped early, or a manifest that was of no use.
+  std::vector<std::string> gaps() const { return Files.gaps(); }
 
-  /// Reads the folder's manifest, if it has one. Do this first.
-  llvm::Error addManifest();
-  llvm::Error addDump(std::unique_ptr<llvm::MemoryBuffer> Buffer);
   /// Returns its functions. With \p IsKept, the file is not opened again.
   llvm::Expected<std::vector<const Function *>>
   addImage(std::unique_ptr<llvm::MemoryBuffer> Buffer, bool IsKept);
@@ -87,16 +90,27 @@ public:
                             std::unique_ptr<llvm::MemoryBuffer> Buffer);
 
   /// Empty if the path is a pipe.
-  llvm::StringRef folder() const { return Folder; }
-  Origin origin() const { return From; }
+  llvm::StringRef folder() const { return Files.folder(); }
+  Origin origin() const;
   uint16_t machine() const { return Machine; }
-  bool isLittleEndian() const { return IsLittleEndian; }
+  bool isLittleEndian() const {
+    return !Files.dump() || Files.dump()->isLittleEndian();
+  }
   /// As the process saw it, or 0.
-  uint32_t pid() const { return Pid; }
+  uint32_t pid() const;
   /// When the manifest was begun, or 0.
-  uint64_t startTime() const { return StartTime; }
+  uint64_t startTime() const;
+  /// That of the process at that time, or empty.
+  llvm::StringRef workingFolder() const;
   /// Whether changes have times, on CLOCK_MONOTONIC.
-  bool hasTimes() const { return HasTimes; }
+  bool hasTimes() const;
+  /// Whether a file that stopped may have missed, by the time \p Now, the
+  /// removal of what came to \p Address at the time \p Since.
+  bool mayBeStale(uint64_t Address, uint64_t Since, uint64_t Now) const {
+    return llvm::any_of(Stops, [&](const manifest::Stop &S) {
+      return Since <= S.Time && S.isStale(Now, Address, Address + 1);
+    });
+  }
 
   /// These only grow, in the order of the files. Stubs are functions here.
   const std::deque<Function> &functions() const { return Functions; }
@@ -118,10 +132,6 @@ public:
   std::unique_ptr<llvm::MemoryBuffer> readImage(const Function &F) const;
 
 private:
-  llvm::Error updateDump();
-  llvm::Error updateMap();
-  /// Its errors are jitdump::ReadErrors.
-  llvm::Error readDump(std::unique_ptr<llvm::MemoryBuffer> Buffer);
   void addRecord(const jitdump::Record &R);
   void addLoad(const jitdump::Load &L, uint64_t Time, const Dumped &D);
   void addListed(const manifest::Addition &A);
@@ -130,12 +140,9 @@ private:
                        uint64_t Time);
   Function &addFunction(const Object &Owner, uint64_t Address, uint32_t Size);
 
-  std::string Folder, File; ///< File is the dump or the map, if there is one.
-  Origin From = Dump;
+  ProcessFiles Files;
   uint16_t Machine = HostMachine;
-  uint32_t Pid = 0;
-  uint64_t StartTime = 0;
-  bool IsLittleEndian = true, HasTimes = true, MayGrow = false;
+  llvm::SmallVector<manifest::Stop, 0> Stops;
 
   std::deque<Function> Functions;
   std::map<uint64_t, Object> Objects;
@@ -145,19 +152,11 @@ private:
 
   /// By code index. Other producers may reuse one: the last use counts.
   std::map<uint64_t, Function *> Listed, Unlisted;
-  /// The addresses and records that a growing manifest has yet to list.
-  std::map<uint64_t, std::pair<uint64_t, Dumped>> Early;
-  /// The unlisted functions of images, by address, size and symbol.
-  std::map<std::tuple<uint64_t, uint64_t, llvm::StringRef>, Function *>
-      InImages;
+  /// The unlisted functions that images may have, by address, size and the name
+  /// that was shown.
+  std::map<std::tuple<uint64_t, uint64_t, std::string>, Function *> ByPlace;
   Dumped Pending; ///< What precedes the next load record.
 
-  /// How far the files have been read.
-  uint64_t FileRead = 0, FileSize = 0, ManifestSize = 0;
-  size_t ManifestRead = 0;
-  uint32_t DumpHeaderSize = 0;
-
-  std::vector<std::unique_ptr<llvm::MemoryBuffer>> DumpPieces;
   std::map<llvm::StringRef, std::unique_ptr<LinkedELF>> Images;
   std::unique_ptr<llvm::MemoryBuffer> KeptELF; ///< It may come from a pipe.
   bool IsUnlinked = false;

@@ -7,6 +7,7 @@
 
 #include "Model/Namer.h"
 #include "Object/Functions.h"
+#include "Support/Errors.h"
 
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
@@ -16,9 +17,9 @@ using namespace llvm;
 
 namespace jitsight::tool {
 
-/// Those of JITSight 0.1 have no manifest.
+/// One that has been renamed is known by its manifest.
 static bool isProcessFolder(StringRef Path) {
-  return sys::fs::is_regular_file(Path + "/" + manifest::FileName) ||
+  return hasManifest(Path) ||
          (sys::path::filename(Path).starts_with("jitted-") &&
           sys::fs::is_directory(Path) && !sys::fs::is_symlink_file(Path));
 }
@@ -35,34 +36,36 @@ std::vector<std::string> findProcessFolders(StringRef Path) {
   return Found;
 }
 
-InputCode::InputCode(std::unique_ptr<MemoryBuffer> Buffer)
-    : Path(Buffer->getBufferIdentifier()), Index(Path) {
-  if (identify_magic(Buffer->getBuffer()) == file_magic::elf_relocatable) {
-    addObject(std::move(Buffer));
-    return;
-  }
+static bool isELF(const MemoryBuffer &Buffer) {
+  return Buffer.getBuffer().starts_with(ELF::ElfMagic);
+}
 
-  addManifest();
-  if (!Buffer->getBuffer().starts_with(ELF::ElfMagic)) {
-    keepDamage(Index.addDump(std::move(Buffer)));
+InputCode::InputCode(std::unique_ptr<MemoryBuffer> Buffer)
+    : Path(Buffer->getBufferIdentifier()),
+      Index(Path, isELF(*Buffer) ? nullptr : std::move(Buffer)) {
+  if (!Buffer) {
+    keepDamage(readIndex());
     for (const Function &F : Index.functions())
       if (F.InDump)
         Functions.push_back(&F);
-    return;
+  } else if (identify_magic(Buffer->getBuffer()) ==
+             file_magic::elf_relocatable) {
+    addObject(std::move(Buffer));
+  } else {
+    // The image of code that could not be mapped has no bytes of its own.
+    if (StringRef(Path).ends_with(".so") &&
+        hasManifest(sys::path::has_parent_path(Path)
+                        ? sys::path::parent_path(Path)
+                        : "."))
+      consumeError(readIndex());
+    keepDamage(
+        Index.addImage(std::move(Buffer), /*IsKept=*/true).moveInto(Functions));
   }
-
-  // The image of code that could not be mapped has no bytes of its own.
-  if (!Index.functions().empty()) {
-    addDumpsInFolder();
-    Damage.clear();
-  }
-  keepDamage(
-      Index.addImage(std::move(Buffer), /*IsKept=*/true).moveInto(Functions));
 }
 
 InputCode::InputCode(StringRef Folder) : Path(Folder), Index(Folder) {
-  addManifest();
-  if (Index.functions().empty())
+  keepDamage(readIndex());
+  if (none_of(Index.functions(), [](auto &F) { return F.Owner->IsListed; }))
     for (StringRef File : listFolder(Folder)) {
       if (!sys::path::filename(File).starts_with("image-"))
         continue;
@@ -72,22 +75,16 @@ InputCode::InputCode(StringRef Folder) : Path(Folder), Index(Folder) {
               ? Index.addImage(std::move(*Image), /*IsKept=*/false).takeError()
               : Image.takeError());
     }
-  addDumpsInFolder();
   listAllFunctions();
 }
 
-void InputCode::addManifest() {
-  if (Error E = Index.addManifest())
-    warn(toString(std::move(E)) + ". Tiers are guessed from the names");
-}
-
-void InputCode::addDumpsInFolder() {
-  for (StringRef File : listFolder(Index.folder())) {
-    if (!File.ends_with(".dump"))
-      continue;
-    auto Dump = openInput(File, WantedDump);
-    keepDamage(Dump ? Index.addDump(std::move(*Dump)) : Dump.takeError());
-  }
+Error InputCode::readIndex() {
+  Error Brief = Index.update();
+  for (const std::string &Gap : Index.gaps())
+    warn(Gap);
+  Error Explained = Index.checkWhole();
+  keepFirstError(Explained, std::move(Brief));
+  return Explained;
 }
 
 /// Whether every section lies inside the file, or takes no room in it.

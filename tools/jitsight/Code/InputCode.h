@@ -42,8 +42,7 @@ public:
   std::optional<llvm::StringRef> relocationIn(uint64_t Address, uint64_t Size);
 
 private:
-  void addManifest();
-  void addDumpsInFolder();
+  llvm::Error readIndex();
   void addObject(std::unique_ptr<llvm::MemoryBuffer> Buffer);
   void listAllFunctions();
   void keepDamage(llvm::Error E);

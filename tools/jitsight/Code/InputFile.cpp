@@ -76,10 +76,10 @@ void releasePages(const MemoryBuffer &Buffer) {
             MADV_DONTNEED);
 }
 
-Error forEachRecordIn(const MemoryBuffer &Buffer, Reader Records,
+Error forEachRecordIn(const MemoryBuffer &Buffer, Reader &Records,
                       function_ref<void(const Record &)> Visit) {
   constexpr uint64_t MaxResidentBytes = 32 << 20;
-  uint64_t Released = 0;
+  uint64_t Released = Records.offset();
   while (true) {
     Expected<std::optional<Record>> Next = Records.next();
     if (!Next)
@@ -96,8 +96,9 @@ Error forEachRecordIn(const MemoryBuffer &Buffer, Reader Records,
 }
 
 Error DumpFile::forEachRecord(function_ref<void(const Record &)> Visit) const {
+  Reader Records = Start;
   return explainDumpError(Buffer->getBufferIdentifier(),
-                          forEachRecordIn(*Buffer, Start, Visit));
+                          forEachRecordIn(*Buffer, Records, Visit));
 }
 
 } // namespace jitsight::tool

@@ -32,7 +32,7 @@ constexpr llvm::StringLiteral WantedDump =
 /// Visits the \p Records of \p Buffer, which need not fit in memory. Returns a
 /// jitdump::ReadError at the first that is cut off or broken.
 llvm::Error
-forEachRecordIn(const llvm::MemoryBuffer &Buffer, jitdump::Reader Records,
+forEachRecordIn(const llvm::MemoryBuffer &Buffer, jitdump::Reader &Records,
                 llvm::function_ref<void(const jitdump::Record &)> Visit);
 
 /// Turns a jitdump::ReadError into a message for the user.

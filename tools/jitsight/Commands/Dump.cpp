@@ -5,6 +5,7 @@
 #include "Verify/Loads.h"
 #include "Verify/UnwindData.h"
 
+#include "Format/Manifest.h"
 #include "Model/Names.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -97,6 +98,34 @@ struct Printer {
        << '\n';
     if (Error E = printTables(UnwindData(U, IsLittleEndian)))
       OS << "  undecoded reason=" << toString(std::move(E)) << '\n';
+  }
+
+  void operator()(const Note &N) const {
+    OS << "note";
+    if (!manifest::readNote(N.Contents, [&](manifest::Entry &&E) {
+          std::visit([&](const auto &Each) { print(Each); }, E);
+        }))
+      OS << " damaged";
+    OS << '\n';
+  }
+
+  void print(const manifest::Process &P) const {
+    OS << " process pid=" << P.Pid << " time=" << P.Time;
+    if (const manifest::Stop &S = P.Stopped; S.Time)
+      OS << " stopped=" << S.Time << " cause=" << printable(S.Cause);
+    for (auto [Time, Start, End] : P.Stopped.Stale)
+      OS << "\n  stale from=" << hex(Start) << " to=" << hex(End)
+         << " time=" << Time;
+  }
+
+  void print(const manifest::Addition &A) const {
+    OS << " addition id=" << A.Code.Id
+       << " functions=" << A.Code.Functions.size() << " time=" << A.Time
+       << " object=" << printable(A.Code.Name);
+  }
+
+  void print(const manifest::Removal &R) const {
+    OS << " removal id=" << R.Id << " time=" << R.Time;
   }
 
   Error printTables(const UnwindData &Tables) const {

@@ -3,7 +3,6 @@
 #include "Verify/UnwindData.h"
 
 #include "Object/CallFrames.h"
-#include "Object/ELFObject.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -55,14 +54,12 @@ Error UnwindData::forEachIndexEntry(
     return Error::success();
   if (Header[0] != 1)
     return createStringError(".eh_frame_hdr does not start with version 1");
-  DataExtractor Data =
-      extractorFor(arrayRefFromStringRef(Header), IsLittleEndian);
-  DataExtractor::Cursor C(1);
+  ByteReader Data(arrayRefFromStringRef(Header), 1, IsLittleEndian);
   bool IsKnown = true;
   auto Read = [&](uint8_t Encoding) -> uint64_t {
     if (Encoding == DW_EH_PE_omit)
       return 0;
-    std::optional<uint64_t> Number = frames::readEncoded(Data, C, Encoding);
+    std::optional<uint64_t> Number = frames::readEncoded(Data, Encoding);
     IsKnown &= Number.has_value();
     return Number.value_or(0);
   };
@@ -70,15 +67,16 @@ Error UnwindData::forEachIndexEntry(
   auto ReadPointer = [&] {
     return Pointer{Frames.size() + Read(DW_EH_PE_sdata4), true};
   };
-  uint8_t FramesEncoding = Data.getU8(C), CountEncoding = Data.getU8(C);
-  Data.getU8(C);
+  uint8_t FramesEncoding = Data.u8(), CountEncoding = Data.u8();
+  Data.u8();
   Read(FramesEncoding);
-  for (uint64_t Left = Read(CountEncoding); Left && IsKnown && C; --Left) {
+  for (uint64_t Left = Read(CountEncoding); Left && IsKnown && Data.ok();
+       --Left) {
     IndexEntry Entry{ReadPointer(), ReadPointer()};
-    if (C)
+    if (Data.ok())
       Visit(Entry);
   }
-  if (errorToBool(C.takeError()) || !IsKnown)
+  if (!Data.ok() || !IsKnown)
     return createStringError(".eh_frame_hdr ends before its table does");
   return Error::success();
 }

@@ -109,7 +109,7 @@ void Verifier::visit(const Record &R) {
     // perf stops only because it reads a body of no bytes.
     IsClosed |= R.Header.Size == sizeof(RecordHeader);
     report(Check::Closed, R.Offset, "close");
-  } else {
+  } else if (!std::holds_alternative<Note>(R.Body)) {
     report(Check::UnknownRecord, R.Offset, "kind " + Twine(R.Header.Kind));
   }
 }

@@ -1,6 +1,6 @@
 //===- Recorder.cpp - From captured code to the outputs -------------------===//
 
-#include "Core/Recorder.h"
+#include "Runtime/Recorder.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -36,13 +36,11 @@ void Recorder::afterForkInChild() {
 void Recorder::startIfChild() {
   if (!Process.isIdleChild())
     return;
-  uint64_t ForkTime = Process.startChild();
-  for (auto &O : Outputs)
-    O.second->startChild(ForkTime);
+  Sinks.startChild(Process.startChild());
   updateNeeds();
 }
 
-unsigned Recorder::beginLink() {
+NeedSet Recorder::beginLink() {
   // perf must see a child's dump before it sees new code merge with the old.
   if (Process.hasRunForkHandlers()) {
     ErrnoKeeper Errno;
@@ -53,44 +51,37 @@ unsigned Recorder::beginLink() {
 }
 
 void Recorder::updateNeeds() {
-  unsigned All = Required | Options.Keep;
-  if (Options.outputs())
-    All |= NeedDemangling;
-  for (auto &O : Outputs)
-    All |= O.second->needs();
+  NeedSet All = Options.Keep;
+  All.Demangling = AnswersQueries;
+  Sinks.addNeeds(All);
   Needs.store(All, std::memory_order_relaxed);
 }
 
-void Recorder::require(unsigned More) {
+void Recorder::requireNames() {
   Lock Guard(Mutex);
-  Required |= More;
+  AnswersQueries = true;
   updateNeeds();
 }
 
-uint64_t Recorder::add(OwnerKey Owner, const void *JITDylib, CodeObject &Code) {
+uint64_t Recorder::commit(OwnerKey Owner, const void *JITDylib,
+                          CodeObject &Code) {
   ErrnoKeeper Errno;
   if (!Code.Times.Codegen)
     Code.Times.Codegen = PendingTimes.take(Code);
   // Demangling is slow, and other threads need not wait for it.
-  Names.name(Code, Needs.load(std::memory_order_relaxed) & NeedDemangling);
+  Names.name(Code, Needs.load(std::memory_order_relaxed).Demangling);
   Lock Guard(Mutex);
   if (Code.IsRaw)
     for (const Function &F : Code.Functions)
       if (const StoredFunction *Old = Live.findOverlap(F.Address, F.end()))
         return Old->address();
   reportLostLabels();
-  Live.removeOverlapped(Code, [&](const CodeObject &C) { notifyRemoval(C); });
+  Live.removeOverlapped(Code, [&](const CodeObject &C) { Sinks.remove(C); });
   startIfChild();
   Live.add(Owner, JITDylib, Code, Options.Keep);
-  for (auto &O : Outputs)
-    O.second->add(Code);
+  Sinks.add(Code);
   updateNeeds();
   return 0;
-}
-
-void Recorder::notifyRemoval(const CodeObject &Code) {
-  for (auto &O : Outputs)
-    O.second->remove(Code);
 }
 
 void Recorder::remove(OwnerKey Owner) {
@@ -99,7 +90,7 @@ void Recorder::remove(OwnerKey Owner) {
     return;
   ErrnoKeeper Errno;
   Lock Guard(Mutex);
-  Live.remove(Owner, [&](const CodeObject &C) { notifyRemoval(C); });
+  Live.remove(Owner, [&](const CodeObject &C) { Sinks.remove(C); });
 }
 
 void Recorder::removeRange(uint64_t Start, uint64_t End) {
@@ -107,7 +98,7 @@ void Recorder::removeRange(uint64_t Start, uint64_t End) {
     return;
   ErrnoKeeper Errno;
   Lock Guard(Mutex);
-  Live.removeRange(Start, End, [&](const CodeObject &C) { notifyRemoval(C); });
+  Live.removeRange(Start, End, [&](const CodeObject &C) { Sinks.remove(C); });
 }
 
 bool Recorder::removeRaw(uint64_t Address) {
@@ -122,17 +113,15 @@ bool Recorder::removeRaw(uint64_t Address) {
 }
 
 void Recorder::releaseMemory(uint64_t Address, bool CouldRun) {
-  if (!Live.overlaps(Address, Address + 1))
-    return;
-  ErrnoKeeper Errno;
-  Lock Guard(Mutex);
-  if (CouldRun)
-    removeRange(Address, Address + 1);
-  else if (const StoredFunction *F = Live.find(Address))
-    Live.withdraw(*F, [&](const CodeObject &C) {
-      for (auto &O : Outputs)
-        O.second->withdraw(C);
-    });
+  if (Live.overlaps(Address, Address + 1)) {
+    ErrnoKeeper Errno;
+    Lock Guard(Mutex);
+    if (CouldRun)
+      removeRange(Address, Address + 1);
+    else if (const StoredFunction *F = Live.find(Address))
+      Live.withdraw(*F, [&](const CodeObject &C) { Sinks.withdraw(C); });
+  }
+  Sinks.releaseMemory(Address);
 }
 
 void Recorder::transfer(OwnerKey To, OwnerKey From) {
@@ -158,8 +147,7 @@ bool Recorder::refreshCode(OwnerKey Owner) {
   if (Address) {
     ErrnoKeeper Errno;
     Lock Guard(Mutex);
-    for (auto &O : Outputs)
-      O.second->refreshCode(Address);
+    Sinks.refreshCode(Address);
   }
   return HasObject;
 }
@@ -167,44 +155,41 @@ bool Recorder::refreshCode(OwnerKey Owner) {
 void Recorder::configure(Settings New) {
   ErrnoKeeper Errno;
   Lock Guard(Mutex);
-  bool StartsOutput = New.outputs() & ~Options.outputs();
+  OutputSet Before = Options.outputs(), After = New.outputs();
   Options = std::move(New);
   Additions = Options.Add;
-  Live.keepHistory(Options.outputs() & StatsOutput);
-  for (auto &O : Outputs)
-    O.second->settingsChanged();
-  if (StartsOutput)
+  Live.keepHistory(After.count(OutputKind::Statistics));
+  Sinks.settingsChanged();
+  if (!std::includes(Before.begin(), Before.end(), After.begin(), After.end()))
     startIfChild();
   updateNeeds();
 }
 
 void Recorder::addOutput(const void *Id, std::unique_ptr<Output> O) {
   Lock Guard(Mutex);
-  if (llvm::is_contained(make_first_range(Outputs), Id))
-    return;
-  Live.forEachLive([&](const CodeObject &Code) { O->add(Code); });
-  Outputs.emplace_back(Id, std::move(O));
+  Sinks.insert(Id, std::move(O));
   updateNeeds();
 }
 
 void Recorder::removeOutput(const void *Id) {
   std::unique_ptr<Output> Removed; // Destroyed outside the lock.
   Lock Guard(Mutex);
-  auto It =
-      llvm::find_if(Outputs, [&](const auto &O) { return O.first == Id; });
-  if (It == Outputs.end())
-    return;
-  Removed = std::move(It->second);
-  Outputs.erase(It);
+  Removed = Sinks.extract(Id);
   updateNeeds();
+}
+
+Expected<std::string> Recorder::saveFile(StringRef Name, StringRef Contents) {
+  ErrnoKeeper Errno;
+  beginLink();
+  Lock Guard(Mutex);
+  return Sinks.saveFile(Name, Contents);
 }
 
 void Recorder::finishOutputs() {
   Process.beginFinish();
   Warn.useStderr();
   reportLostLabels();
-  for (auto &O : Outputs)
-    O.second->finish();
+  Sinks.finish();
 }
 
 } // namespace jitsight

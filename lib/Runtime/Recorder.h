@@ -5,16 +5,18 @@
 // files are written and sinks run, so nothing that waits for it may hold ORC's
 // session lock. Queries, labels and transfers do without it.
 //
+// For this folder only. All others use Runtime.h.
+//
 //===----------------------------------------------------------------------===//
 
-#ifndef JITSIGHT_LIB_CORE_RECORDER_H
-#define JITSIGHT_LIB_CORE_RECORDER_H
+#ifndef JITSIGHT_LIB_RUNTIME_RECORDER_H
+#define JITSIGHT_LIB_RUNTIME_RECORDER_H
 
 #include "Core/CodegenTimes.h"
 #include "Core/Labels.h"
 #include "Core/Observers.h"
-#include "Core/Output.h"
 #include "Model/Namer.h"
+#include "Output/Outputs.h"
 #include "Support/ProcessMutex.h"
 
 namespace jitsight {
@@ -26,8 +28,7 @@ public:
   Labels &labels() { return PendingLabels; }
   Observers &observers() { return KnownObservers; }
   CodegenTimes &codegenTimes() { return PendingTimes; }
-  /// A set of Addition.
-  unsigned additions() const { return Additions; }
+  AdditionSet additions() const { return Additions; }
 
   /// The output lock. It is recursive, and methods take it as they need it.
   using Lock = std::unique_lock<ProcessMutex>;
@@ -35,25 +36,24 @@ public:
   ProcessMutex &mutex() { return Mutex; }
 
   /// Use these under the output lock.
-  OutputContext context() { return {Options, Live, Process, Warn}; }
   const Settings &settings() const { return Options; }
   Warnings &warnings() { return Warn; }
 
   /// Replaces the settings, and starts or stops outputs to match.
   void configure(Settings New);
-  /// From now on, \p Needs is gathered whatever the outputs want.
-  void require(unsigned Needs);
+  /// From now on, names are demangled whatever the outputs want.
+  void requireNames();
   /// Does nothing if \p Id has an output. \p O first gets all live code.
   void addOutput(const void *Id, std::unique_ptr<Output> O);
   void removeOutput(const void *Id);
 
-  /// Call before memory is allocated for a link. Returns a set of Need.
-  unsigned beginLink();
+  /// Call before memory is allocated for a link.
+  NeedSet beginLink();
 
   /// Call when the memory is final and before the code can run. New code
   /// replaces what it overlaps, but raw code is refused: then the result is the
   /// address of a function that is in its way, and otherwise 0.
-  uint64_t add(OwnerKey Owner, const void *JITDylib, CodeObject &Code);
+  uint64_t commit(OwnerKey Owner, const void *JITDylib, CodeObject &Code);
 
   /// Also drops the labels of \p Owner.
   void remove(OwnerKey Owner);
@@ -71,6 +71,10 @@ public:
   /// if it has none.
   bool refreshCode(OwnerKey Owner);
 
+  /// See Outputs::saveFile().
+  llvm::Expected<std::string> saveFile(llvm::StringRef Name,
+                                       llvm::StringRef Contents);
+
   /// Under the output lock: whether finishOutputs() is yet to be called.
   bool mayFinish() const { return Process.mayFinish(); }
   void finishOutputs();
@@ -83,7 +87,6 @@ public:
 private:
   void startIfChild();
   void updateNeeds();
-  void notifyRemoval(const CodeObject &Code);
   void reportLostLabels();
 
   Registry Live;
@@ -96,11 +99,12 @@ private:
   Settings Options;
   Warnings Warn;
   Lifecycle Process;
-  std::vector<std::pair<const void *, std::unique_ptr<Output>>> Outputs;
-  unsigned Required = 0;
-  std::atomic<unsigned> Needs{0}, Additions{0};
+  Outputs Sinks{Options, Live, Process, Warn};
+  bool AnswersQueries = false;
+  std::atomic<NeedSet> Needs{NeedSet()};
+  std::atomic<AdditionSet> Additions{AdditionSet()};
 };
 
 } // namespace jitsight
 
-#endif // JITSIGHT_LIB_CORE_RECORDER_H
+#endif // JITSIGHT_LIB_RUNTIME_RECORDER_H

@@ -1,9 +1,9 @@
-//===- ImageFile.cpp - An ELF file for each object ------------------------===//
+//===- ImageOutput.cpp - An ELF file for each object ----------------------===//
 
 #include "Format/ELFImage.h"
 #include "Format/Manifest.h"
 #include "Output/ImageMappings.h"
-#include "Output/ProfilerFile.h"
+#include "Output/ManifestWriter.h"
 
 #include <unistd.h>
 
@@ -12,33 +12,70 @@ using namespace llvm;
 namespace jitsight {
 namespace {
 
-class ImageFile final : public ProfilerFile {
+class ImageOutput final : public Output {
 public:
-  using ProfilerFile::ProfilerFile;
+  explicit ImageOutput(OutputContext &Context) : Context(Context) {}
 
-  unsigned needs() const override {
-    return NeedImage | NeedUnwind |
-           (Context.isWorking(JitDumpOutput) ? NeedDebugSections : 0u);
+  bool isForProfilers() const override { return true; }
+
+  void addNeeds(NeedSet &Needs) const override {
+    Needs.Image = Needs.Unwind = true;
+    Needs.DebugSections |= Context.isWorking(OutputKind::JitDump);
   }
 
-  /// A forked child has its parent's mappings.
-  void reset() override {}
+  Error add(Commit &C) override;
+  Error remove(const Commit &C) override { return Manifest.remove(C); }
 
-  Expected<bool> add(const ShownObject &Object) override;
-  void takeBackLastObject() override { unlink(LastPath.c_str()); }
+  Error withdraw(const Commit &) override {
+    if (!LastPath.empty())
+      unlink(LastPath.c_str());
+    if (Manifest.File)
+      Manifest.File->takeBackGroup();
+    return Error::success();
+  }
+
+  void stop(StringRef Cause) override { Manifest.stop(Cause); }
+  /// A forked child keeps its parent's mappings.
+  void reset() override { Manifest.File.reset(); }
   void releaseMemory(uint64_t Address) override { Mappings.release(Address); }
 
 private:
+  /// Returns whether the object has an image.
+  Expected<bool> addImage(const ShownObject &Object);
   /// Maps the file unless there is no \p Protection.
   Expected<bool> write(const ShownObject &Object,
                        std::optional<int> Protection);
 
+  OutputContext &Context;
+  ManifestWriter Manifest{Context, manifest::Carrier::File};
   ImageMappings Mappings{Context.Live.mutex()};
   Batch Contents;
   std::string LastPath;
 };
 
-Expected<bool> ImageFile::add(const ShownObject &Object) {
+Error ImageOutput::add(Commit &C) {
+  LastPath.clear();
+  if (Manifest.File)
+    Manifest.File->beginGroup();
+  ShownObject Object(C.Code, Context.Options);
+  if (!Object.showsAny())
+    return Error::success();
+  if (Error E = addImage(Object).moveInto(C.HasImage))
+    return E;
+  if (C.IsInManifest)
+    return Error::success();
+
+  if (!Manifest.isInFolder()) {
+    manifest::appendMagic(Manifest.Records.Bytes);
+    if (Error E = Manifest.open(manifest::FileName, C.Time))
+      return E;
+    Manifest.File->pin();
+  }
+  Manifest.list(Object, C.Time);
+  return Manifest.flush();
+}
+
+Expected<bool> ImageOutput::addImage(const ShownObject &Object) {
   const CodeObject &Code = Object.Code;
   if (!Code.Image && Mappings.has(Code))
     return true;
@@ -53,7 +90,7 @@ Expected<bool> ImageFile::add(const ShownObject &Object) {
   if (Pages->WhyNot.empty())
     return write(Object, Pages->Protection);
   // A jitdump is the better fallback, and lacks only the inlined frames.
-  if (Context.isWorking(JitDumpOutput))
+  if (Context.isWorking(OutputKind::JitDump))
     return Code.Debug.empty() ? false : write(Object, std::nullopt);
   Context.Warn.warnOnce("image", "'" + Code.Name + "' gets no image, because " +
                                      Pages->WhyNot +
@@ -62,8 +99,8 @@ Expected<bool> ImageFile::add(const ShownObject &Object) {
   return false;
 }
 
-Expected<bool> ImageFile::write(const ShownObject &Object,
-                                std::optional<int> Protection) {
+Expected<bool> ImageOutput::write(const ShownObject &Object,
+                                  std::optional<int> Protection) {
   const CodeObject &Code = Object.Code;
   auto NameOf = [&](size_t I) { return Object.symbol(Code.Functions[I]); };
   Contents.clear();
@@ -96,8 +133,8 @@ Expected<bool> ImageFile::write(const ShownObject &Object,
 
 } // namespace
 
-std::unique_ptr<ProfilerFile> createImageFile(FileContext &Context) {
-  return std::make_unique<ImageFile>(Context);
+std::unique_ptr<Output> createImageOutput(OutputContext &Context) {
+  return std::make_unique<ImageOutput>(Context);
 }
 
 } // namespace jitsight

@@ -1,8 +1,9 @@
-//===- JitDumpFile.cpp - The jitdump of this process ----------------------===//
+//===- JitDumpOutput.cpp - The jitdump of this process --------------------===//
 
 #include "Format/JitDumpWriter.h"
-#include "Output/ProfilerFile.h"
+#include "Output/ManifestWriter.h"
 #include "Output/UnwindSlots.h"
+#include "Support/Errors.h"
 #include "Support/MemoryProbe.h"
 #include "Support/RangeSet.h"
 
@@ -14,29 +15,26 @@ namespace jitsight {
 namespace {
 
 /// No close record is ever written: it makes samply forget all code.
-class JitDumpFile final : public ProfilerFile {
+class JitDumpOutput final : public Output {
 public:
-  using ProfilerFile::ProfilerFile;
+  explicit JitDumpOutput(OutputContext &Context) : Context(Context) {}
 
-  unsigned needs() const override {
-    return NeedLines |
-           (Context.Options.Stacks == StackMode::None ? 0u : NeedUnwind);
+  bool isForProfilers() const override { return true; }
+
+  void addNeeds(NeedSet &Needs) const override {
+    Needs.Lines = true;
+    Needs.Unwind |= Context.Options.Stacks != StackMode::None;
   }
 
-  void reset() override {
-    File.reset();
-    Provisional.clear();
-    Vacated = {};
-  }
+  Error add(Commit &C) override;
+  Error remove(const Commit &C) override;
 
-  Expected<bool> add(const ShownObject &Object) override;
-  Error addHidden(const ShownObject &Object) override;
-  void takeBackLastObject() override { File->takeBackGroup(); }
-
-  Error remove(const ShownObject &Object) override {
-    Vacated.insert(Object.Code.start(), Object.Code.end());
-    // This is the last chance to see the bytes that MCJIT relocated.
-    return rewrite(Object.Code.start(), /*Time=*/0);
+  Error withdraw(const Commit &C) override {
+    if (!ShownObject(C.Code, Context.Options).showsAny())
+      return remove(C);
+    Provisional.erase(C.Code.start());
+    Dump.File->takeBackGroup();
+    return Error::success();
   }
 
   Error refreshCode(uint64_t Address) override {
@@ -50,18 +48,25 @@ public:
     return Error::success();
   }
 
-private:
-  jitdump::Stamp stampOf(const ShownObject &Object) const {
-    uint32_t Pid = Context.Process.pid();
-    return {Pid, threadId(Pid), Object.Time};
+  void stop(StringRef Cause) override {
+    Dump.stop(Cause);
+    Provisional.clear();
   }
 
+  void reset() override {
+    Dump.File.reset();
+    Provisional.clear();
+    Vacated = {};
+  }
+
+private:
   Error open(const jitdump::Stamp &Stamp);
+  void addHidden(const ShownObject &Object, const jitdump::Stamp &Stamp);
   uint64_t findSlot(const CodeObject &Code, const jitdump::FunctionRecords &R);
   Error rewrite(uint64_t Address, uint64_t Time);
 
-  OutputFile::Pointer File;
-  Batch Records;
+  OutputContext &Context;
+  ManifestWriter Dump{Context, manifest::Carrier::Dump};
   UnwindSlots Slots;
   /// The start and end of each provisional object in the file.
   DenseMap<uint64_t, std::pair<uint64_t, uint64_t>> Provisional;
@@ -69,26 +74,20 @@ private:
   RangeSet Vacated;
 };
 
-Error JitDumpFile::open(const jitdump::Stamp &Stamp) {
-  if (Error E = Context
-                    .createFile("jit-" + Twine(Stamp.Pid) + ".dump",
-                                OutputFile::Lasting)
-                    .moveInto(File))
+Error JitDumpOutput::open(const jitdump::Stamp &Stamp) {
+  jitdump::appendHeader(Dump.Records.Bytes, HostMachine, Stamp);
+  if (Error E = Dump.open("jit-" + Twine(Stamp.Pid) + ".dump", Stamp.Time))
     return E;
-  jitdump::appendHeader(Records.Bytes, HostMachine, Stamp);
-  Records.endRecord();
-  Error E = File->append(Records, Context.Budget);
   // perf learns of the file from this mapping, which stays for good. A dump
   // without a header would fail the whole inject, so the header comes first.
-  if (!E)
-    E = File->map(0, pageSize(), PROT_READ | PROT_EXEC).takeError();
+  Error E = Dump.File->map(0, pageSize(), PROT_READ | PROT_EXEC).takeError();
   if (E)
-    std::exchange(File, nullptr)->removeFromDisk();
+    std::exchange(Dump.File, nullptr)->removeFromDisk();
   return E;
 }
 
-uint64_t JitDumpFile::findSlot(const CodeObject &Code,
-                               const jitdump::FunctionRecords &R) {
+uint64_t JitDumpOutput::findSlot(const CodeObject &Code,
+                                 const jitdump::FunctionRecords &R) {
   uint64_t Slot = Slots.take(R.Address, jitdump::slotSize(R));
   if (!Slot)
     Context.Warn.warnOnce(
@@ -100,15 +99,26 @@ uint64_t JitDumpFile::findSlot(const CodeObject &Code,
   return Slot;
 }
 
-Expected<bool> JitDumpFile::add(const ShownObject &Object) {
-  const CodeObject &Code = Object.Code;
-  jitdump::Stamp Stamp = stampOf(Object);
-  if (Error E = File ? addHidden(Object) : open(Stamp))
-    return E;
+Error JitDumpOutput::add(Commit &C) {
+  const CodeObject &Code = C.Code;
+  ShownObject Object(Code, Context.Options);
+  uint32_t Pid = Context.Process.pid();
+  jitdump::Stamp Stamp = {Pid, threadId(Pid), C.Time};
+  Batch &Records = Dump.Records;
+  if (Dump.File && Context.Options.hasFilter()) {
+    addHidden(Object, Stamp);
+    if (Error E = Dump.flush())
+      return E;
+  }
+  if (!Object.showsAny())
+    return Error::success();
+  if (!Dump.File)
+    if (Error E = open(Stamp))
+      return E;
 
   StackMode Stacks = Context.Options.Stacks;
-  uint64_t Start = File->size();
-  File->beginGroup();
+  uint64_t Start = Dump.File->size();
+  Dump.list(Object, C.Time);
   for (auto [Index, F] : llvm::enumerate(Code.Functions)) {
     if (!Object.shows(F))
       continue;
@@ -126,21 +136,32 @@ Expected<bool> JitDumpFile::add(const ShownObject &Object) {
     jitdump::appendFunction(Records.Bytes, R, Stamp);
     Records.endRecord();
     if (Records.isFull())
-      if (Error E = File->append(Records, Context.Budget))
+      if (Error E = Dump.flush())
         return E;
   }
-  if (Error E = File->append(Records, Context.Budget))
+  if (Error E = Dump.flush())
     return E;
   if (Code.IsProvisional)
-    Provisional[Code.start()] = {Start, File->size()};
-  return true;
+    Provisional[Code.start()] = {Start, Dump.File->size()};
+  C.IsInManifest = Dump.isInFolder();
+  return Error::success();
+}
+
+Error JitDumpOutput::remove(const Commit &C) {
+  if (!Dump.File)
+    return Error::success();
+  if (ShownObject(C.Code, Context.Options).showsAny())
+    Vacated.insert(C.Code.start(), C.Code.end());
+  // This is the last chance to see the bytes that MCJIT relocated.
+  Error E = rewrite(C.Code.start(), /*Time=*/0);
+  keepFirstError(E, Dump.remove(C));
+  return E;
 }
 
 /// Code that is left out of the dump would go by the name of what was there
 /// before it. So it gets a record with zeros for its code.
-Error JitDumpFile::addHidden(const ShownObject &Object) {
-  if (!File || !Context.Options.hasFilter())
-    return Error::success();
+void JitDumpOutput::addHidden(const ShownObject &Object,
+                              const jitdump::Stamp &Stamp) {
   for (auto [Index, F] : llvm::enumerate(Object.Code.Functions)) {
     if (!Vacated.erase(F.Address, F.end()) || Object.shows(F))
       continue;
@@ -150,15 +171,14 @@ Error JitDumpFile::addHidden(const ShownObject &Object) {
     R.Code = Zeros;
     R.Name = "(filtered)";
     R.Index = Object.Code.idOfFunction(Index);
-    jitdump::appendFunction(Records.Bytes, R, stampOf(Object));
-    Records.endRecord();
+    jitdump::appendFunction(Dump.Records.Bytes, R, Stamp);
+    Dump.Records.endRecord();
   }
-  return File->append(Records, Context.Budget);
 }
 
 /// Brings the code of the provisional object at \p Address up to date in the
 /// file, and its time too unless \p Time is 0. Does nothing for any other.
-Error JitDumpFile::rewrite(uint64_t Address, uint64_t Time) {
+Error JitDumpOutput::rewrite(uint64_t Address, uint64_t Time) {
   auto It = Provisional.find(Address);
   if (It == Provisional.end())
     return Error::success();
@@ -168,15 +188,15 @@ Error JitDumpFile::rewrite(uint64_t Address, uint64_t Time) {
     if (isReadable(From) && isReadable(From + To.size() - 1))
       std::memcpy(To.data(), reinterpret_cast<const void *>(From), To.size());
   };
-  return File->rewrite(Start, End - Start, [&](Buffer &Bytes) {
+  return Dump.File->rewrite(Start, End - Start, [&](Buffer &Bytes) {
     jitdump::refresh(Bytes, Time, ReadCode);
   });
 }
 
 } // namespace
 
-std::unique_ptr<ProfilerFile> createJitDumpFile(FileContext &Context) {
-  return std::make_unique<JitDumpFile>(Context);
+std::unique_ptr<Output> createJitDumpOutput(OutputContext &Context) {
+  return std::make_unique<JitDumpOutput>(Context);
 }
 
 } // namespace jitsight
