@@ -6,7 +6,6 @@
 #include "Runtime/Runtime.h"
 #include "Support/Errors.h"
 #include "Support/MemoryProbe.h"
-#include "Support/System.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -40,13 +39,6 @@ static Error copyLines(const Code &C, Details &D) {
   return Error::success();
 }
 
-static bool isAllReadable(uint64_t Start, uint64_t End) {
-  for (uint64_t At = Start; At < End; At = alignTo(At + 1, pageSize()))
-    if (!isReadable(At))
-      return false;
-  return true;
-}
-
 static Error record(const Code &C) {
   auto Start = reinterpret_cast<uintptr_t>(C.Bytes.data());
   uint64_t End = Start + C.Bytes.size();
@@ -54,7 +46,7 @@ static Error record(const Code &C) {
     return makeError("it has no name");
   if (C.Bytes.empty() || C.Bytes.size() > MaxFunctionSize)
     return makeError("its size is not between 1 and " + Twine(MaxFunctionSize));
-  if (End < Start || !isAllReadable(Start, End))
+  if (End < Start || !isRangeReadable(Start, C.Bytes.size()))
     return makeError("its memory cannot be read");
 
   CodeObject Object;

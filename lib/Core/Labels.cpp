@@ -8,12 +8,15 @@ namespace jitsight {
 
 bool Labels::set(OwnerKey Key, std::string Texts::*Which, StringRef Text) {
   std::lock_guard Guard(Mutex);
+  WasEverSet = true;
   auto [It, IsNew] = Entries.try_emplace(Key);
   It->second.*Which = Text;
   return !IsNew;
 }
 
 Labels::Texts Labels::use(OwnerKey Tracker, OwnerKey JITDylib) {
+  if (!WasEverSet)
+    return {};
   std::lock_guard Guard(Mutex);
   Texts Found;
   for (OwnerKey Key : {Tracker, JITDylib}) {
@@ -29,11 +32,15 @@ Labels::Texts Labels::use(OwnerKey Tracker, OwnerKey JITDylib) {
 }
 
 void Labels::remove(OwnerKey Key) {
+  if (!WasEverSet)
+    return;
   std::lock_guard Guard(Mutex);
   Entries.erase(Key);
 }
 
 void Labels::release(OwnerKey Key) {
+  if (!WasEverSet)
+    return;
   std::lock_guard Guard(Mutex);
   auto It = Entries.find(Key);
   if (It == Entries.end())

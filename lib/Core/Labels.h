@@ -45,6 +45,8 @@ private:
   std::mutex Mutex;
   llvm::DenseMap<OwnerKey, Entry> Entries;
   std::atomic<bool> HasLoss{false};
+  /// Most hosts never set one, and their links need not take the lock.
+  std::atomic<bool> WasEverSet{false};
 };
 
 } // namespace jitsight

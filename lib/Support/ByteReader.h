@@ -1,7 +1,7 @@
 //===- ByteReader.h - Reading numbers and strings ---------------*- C++ -*-===//
 //
-// llvm::DataExtractor takes two calls and an Error for each byte, which was a
-// third of the time to read a small object.
+// llvm::DataExtractor takes two calls into libLLVM and an Error for each value,
+// and a link reads hundreds.
 //
 //===----------------------------------------------------------------------===//
 

@@ -20,6 +20,8 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,6 +37,8 @@ struct Case {
   bool Removes = false;
   bool UsesPlugin = false;
   bool HasModule = true;
+  /// In place of JITSight, only the system calls that it makes for an object.
+  bool IsFloor = false;
 };
 
 enum Contender { Bare, Ours, Rival, NumContenders };
@@ -73,6 +77,20 @@ void createWriteAndMap(const std::string &Folder, unsigned Number, void *Page) {
   close(FD);
 }
 
+/// The least that a dump can cost if it is to do the host no harm.
+void checkAndAppend(const std::string &Folder) {
+  constexpr size_t SmallObject = 560; // Its records, without debug info.
+  static const char Records[SmallObject] = {};
+  static const int FD =
+      open((Folder + "/floor").c_str(), O_RDWR | O_CREAT | O_EXCL, 0600);
+  struct statx Status;
+  rlimit Limit;
+  if (statx(FD, "", AT_EMPTY_PATH, STATX_INO | STATX_NLINK | STATX_SIZE,
+            &Status) ||
+      getrlimit(RLIMIT_FSIZE, &Limit) || write(FD, Records, SmallObject) < 0)
+    Check(errorCodeToError(errnoAsErrorCode()));
+}
+
 void *touchedPage() {
   return mmap(nullptr, getpagesize(), PROT_READ | PROT_WRITE,
               MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
@@ -99,7 +117,8 @@ Costs measure(const Case &C, const ObjectTemplate &Template, unsigned Objects,
   // Not destroyed: the process ends without cleaning up.
   JIT *JITs[] = {
       new JIT(C.Link, Observer::None, C.From),
-      new JIT(C.Link, Hooks ? Observer::None : Observer::JITSight, C.From),
+      new JIT(C.Link, Hooks || C.IsFloor ? Observer::None : Observer::JITSight,
+              C.From),
       RivalIsLLVM ? new JIT(C.Link, Observer::LLVM, C.From) : nullptr};
 
   // LLVM's plugin prints debug messages for each object. They are made as cheap
@@ -124,13 +143,16 @@ Costs measure(const Case &C, const ObjectTemplate &Template, unsigned Objects,
         Hooks->turn(Who == Ours);
       dup2(Who == Rival && RivalIsLLVM ? Null : Stderr, STDERR_FILENO);
       double Heap = WithHeap ? heapInUse() : 0, Start = cpuMicroseconds();
-      for (unsigned I = 0; I < Turn; ++I)
+      for (unsigned I = 0; I < Turn; ++I) {
         if (JITs[Who] && C.Removes)
           JITs[Who]->linkAndRemove(Copies[I], First + I);
         else if (JITs[Who])
           JITs[Who]->link(Copies[I], First + I);
         else if (RivalIsFile)
           createWriteAndMap(Folder, First + I, Pages[I]);
+        if (C.IsFloor && Who == Ours)
+          checkAndAppend(Folder);
+      }
       double Time = cpuMicroseconds() - Start;
       if (!First)
         continue; // The first turn warms up, and opens the files.
@@ -244,6 +266,12 @@ const bool Registered = [] {
           {Small}, linking,
           Case{JITLink, "jitdump", From, /*Removes=*/false, /*UsesPlugin=*/true,
                HasModule});
+  for (Linker Link : {JITLink, Linker::RuntimeDyld}) {
+    Case Floor{Link, "jitdump", Source::CWithoutDebugInfo};
+    Floor.IsFloor = true;
+    add(Link == JITLink ? "floor-no-g" : "floor-hooks-no-g", {Small}, linking,
+        Floor);
+  }
   add("stats", {Large, Small}, linking, Case{JITLink, "stats"});
   add("stats-c++", {Large}, linking, Case{JITLink, "stats", Source::Cxx});
   add("perf-map", {Large, Small}, linking, Case{JITLink, "perf-map"});

@@ -2,7 +2,7 @@
 
 #include "Loader/Shim/Shim.h"
 
-#include <cstdio>
+#include <charconv>
 #include <cstring>
 #include <elf.h>
 
@@ -20,13 +20,17 @@ static SymbolPlace findExportLike(const LoadedFile &File, const char *Pattern) {
   if (!Star)
     return File.findExport(Pattern);
   constexpr unsigned MaxOffset = 1024;
+  constexpr size_t MaxDigits = 4;
+  char Name[256];
+  if (strlen(Pattern) + MaxDigits > sizeof(Name))
+    return {};
+  char *Digits = std::copy(Pattern, Star, Name);
+  StringRef Tail = Star + 1;
   SymbolPlace Found;
   for (unsigned Offset = 8; Offset <= MaxOffset && !Found.Address;
        Offset += 8) {
-    char Name[256];
-    snprintf(Name, sizeof(Name), "%.*s%u%s", int(Star - Pattern), Pattern,
-             Offset, Star + 1);
-    Found = File.findExport(Name);
+    char *End = std::to_chars(Digits, Digits + MaxDigits, Offset).ptr;
+    Found = File.findExport({Name, size_t(llvm::copy(Tail, End) - Name)});
   }
   return Found;
 }
@@ -78,7 +82,11 @@ static void warnOfStrippedLLVM(const LoadedFile &File) {
 }
 
 void examine(const LoadedFile &File) {
-  if (!File.importsAny([](const char *Name) { return Name == JITImport; }))
+  if (!File.importsAny([](const char *Name) {
+        // Every library is examined, and few names get past two letters.
+        return Name[0] == JITImport[0] && Name[1] == JITImport[1] &&
+               Name == JITImport;
+      }))
     return;
 
   HostLLVM LLVM;
