@@ -83,7 +83,8 @@ endfunction()
 
 set(exports LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Loader/Module.exports)
 
-jitsight_add_objects(jitsight-loader Loader/Counters.cpp Loader/CrashReport.cpp)
+jitsight_add_objects(jitsight-loader
+  Loader/Counters.cpp Loader/CrashReport.cpp Loader/OwnDebugger.cpp)
 
 jitsight_add_module(jitsight-module jitsight-llvm${LLVM_VERSION_MAJOR}
   ${runtime} $<TARGET_OBJECTS:jitsight-loader> Loader/Module.cpp)

@@ -2,6 +2,7 @@
 
 #include "jitsight/Code.h"
 
+#include "Capture/Debugger.h"
 #include "Object/UnwindTables.h"
 #include "Runtime/Runtime.h"
 #include "Support/Errors.h"
@@ -65,6 +66,8 @@ static Error record(const Code &C) {
     if (Error E = readRawUnwindEntry(C.EHFrame, Object))
       return makeError("its EHFrame is not valid: " + toString(std::move(E)));
 
+  if (runtime::beginLink().Debugger)
+    runtime::syncDebugger(linkedDebugger());
   uint64_t Obstacle = runtime::add(Start, /*JITDylib=*/nullptr, Object);
   if (!Obstacle)
     return Error::success();

@@ -183,7 +183,7 @@ Error parseMaxBytes(StringRef Value, Settings &S) {
 
 const Setting Table[] = {
     {"outputs", "JITSIGHT", "jitsight", "list",
-     "What to write: any of stats, jitdump, perf-map, image, or none",
+     "What to write: any of stats, jitdump, perf-map, image, gdb, or none",
      parseOutputs},
     {"dir", "JITSIGHT_DIR", "jitsight-dir", "folder",
      "Where to make the folder for dumps and images", parseDirectory},

@@ -90,6 +90,43 @@ void appendCIE(Buffer &Out, const CommonFrameInfo &CIE) {
     W.value('\0');
 }
 
+/// Where a CIE from appendCIE() has the encoding of addresses.
+static size_t placeOfEncoding(ArrayRef<uint8_t> CIE) {
+  constexpr size_t AugmentationStart = 9;
+  const uint8_t *At = std::find(&CIE[AugmentationStart], CIE.end(), 0) + 1;
+  for (int Factor = 0; Factor < 2; ++Factor)
+    while (*At++ & 0x80)
+      ;
+  // Past the return register and the size of the augmentation.
+  return At + 2 - CIE.begin();
+}
+
+void appendAbsoluteFrames(Buffer &Out, const CodeObject &Code) {
+  const uint8_t *LastCIE = nullptr;
+  size_t CIE = 0;
+  for (auto [Index, F] : enumerate(Code.Functions)) {
+    UnwindEntry Entry = Code.Detail.unwind(Index);
+    if (Entry.CIE.empty())
+      continue;
+    if (Entry.CIE.data() != LastCIE) {
+      LastCIE = Entry.CIE.data();
+      CIE = Out.size();
+      appendBytes(Out, Entry.CIE);
+      Out[CIE + placeOfEncoding(Entry.CIE)] = DW_EH_PE_absptr;
+    }
+    size_t FDE = Out.size();
+    appendValue<uint32_t>(Out, 0);
+    appendValue<uint32_t>(Out, Out.size() - CIE);
+    appendValue<uint64_t>(Out, F.Address);
+    appendValue<uint64_t>(Out, Entry.CoveredSize);
+    Out.push_back(0);
+    appendBytes(Out, Entry.Instructions);
+    padFrom(Out, FDE, 4);
+    storeValue<uint32_t>(Out, FDE, Out.size() - FDE - sizeof(uint32_t));
+  }
+  appendValue(Out, Terminator);
+}
+
 void EHFrameWriter::addFunction(uint64_t FunctionAddress,
                                 const UnwindEntry &Entry) {
   auto CIE = llvm::find_if(llvm::reverse(CIEs), [&](const auto &Known) {

@@ -1,7 +1,7 @@
 //===- EHFrame.h - Writing .eh_frame and .eh_frame_hdr ----------*- C++ -*-===//
 //
 // Tables for a profiler, not for exceptions: they have no personality routines
-// and no LSDAs, and every address is 32 bits and relative.
+// and no LSDAs, and addresses are 32 bits and relative unless said otherwise.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,6 +32,9 @@ void writeTables(ByteWriter &Out, uint64_t Address, const UnwindEntry &Entry,
 /// The size of both for \p Count functions, and that of the second.
 size_t sizeOfTables(const UnwindEntry &Entry, size_t Count);
 size_t sizeOfSearchTable(size_t Count);
+
+/// An .eh_frame with whole addresses, for a file in which it has none itself.
+void appendAbsoluteFrames(Buffer &Out, const CodeObject &Code);
 
 /// For functions with entries of their own, appends one .eh_frame, and then its
 /// .eh_frame_hdr, to a buffer.

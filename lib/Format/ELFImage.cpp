@@ -2,6 +2,7 @@
 
 #include "Format/ELFImage.h"
 #include "Format/EHFrame.h"
+#include "Model/Names.h"
 #include "Support/System.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -45,6 +46,7 @@ public:
   void addHeadersOnly();
   bool addUnwindTables();
   void addCode(function_ref<StringRef(size_t)> NameOfFunction);
+  void addCopiedCode();
   void addDebugSections();
   void finish();
 
@@ -55,6 +57,8 @@ private:
                         uint64_t Size, uint64_t Alignment);
   Elf64_Shdr &appendSection(StringRef Name, uint32_t Type, const void *Data,
                             size_t Size, uint64_t Alignment);
+  void addSymbols(function_ref<StringRef(size_t)> NameOfFunction,
+                  function_ref<uint16_t(size_t)> SectionOfFunction);
   void addSegment(uint32_t Type, uint32_t Flags, uint64_t Offset, uint64_t Size,
                   uint64_t Alignment);
 
@@ -141,7 +145,46 @@ void ImageWriter::addCode(function_ref<StringRef(size_t)> NameOfFunction) {
   addMappedSection(".text", Segments.empty() ? SHT_NOBITS : SHT_PROGBITS,
                    Start - Source.Start, Code.end() - Start, 1);
   Sections.back().sh_flags |= SHF_EXECINSTR;
+  addSymbols(NameOfFunction, [&](size_t) { return Text; });
+}
 
+/// Others' code may lie between two functions, so each run of neighbours is a
+/// section.
+void ImageWriter::addCopiedCode() {
+  constexpr uint64_t MaxPadding = 15;
+  constexpr size_t MaxSections = SHN_LORESERVE / 2;
+  SmallVector<uint16_t, 8> SectionOf;
+  uint64_t End = 0;
+  for (const Function &F : Code.Functions) {
+    if (!End || F.Address - End > MaxPadding) {
+      if (Sections.size() == MaxSections)
+        break;
+      Elf64_Shdr &S = addSection(".text", SHT_PROGBITS, Out.size(), 0, 1);
+      S.sh_flags = SHF_ALLOC | SHF_EXECINSTR;
+      S.sh_addr = End = F.Address;
+    }
+    Out.append(F.Address - End, 0);
+    appendBytes(Out, F.bytes());
+    End = F.end();
+    Sections.back().sh_size = End - Sections.back().sh_addr;
+    SectionOf.push_back(Sections.size() - 1);
+  }
+  SectionOf.resize(Code.Functions.size(), SHN_ABS);
+
+  SmallVector<char, 256> Frames;
+  appendAbsoluteFrames(Frames, Code);
+  appendSection(".eh_frame", SHT_PROGBITS, Frames.data(), Frames.size(), 8);
+  addSymbols(
+      [&](size_t Index) {
+        const Function &F = Code.Functions[Index];
+        return F.IsStub || F.Symbol.empty() ? F.Name
+                                            : undecorate(F.Symbol).Name;
+      },
+      [&](size_t Index) { return SectionOf[Index]; });
+}
+
+void ImageWriter::addSymbols(function_ref<StringRef(size_t)> NameOfFunction,
+                             function_ref<uint16_t(size_t)> SectionOfFunction) {
   SmallVector<Elf64_Sym, 8> Symbols(1);
   SmallVector<char, 256> Names(1);
   for (auto [Index, F] : llvm::enumerate(Code.Functions)) {
@@ -149,7 +192,7 @@ void ImageWriter::addCode(function_ref<StringRef(size_t)> NameOfFunction) {
     S.st_name = Names.size();
     appendCString(Names, NameOfFunction(Index));
     S.setBindingAndType(STB_GLOBAL, STT_FUNC);
-    S.st_shndx = Text;
+    S.st_shndx = SectionOfFunction(Index);
     S.st_value = F.Address;
     S.st_size = F.Size;
   }
@@ -226,6 +269,14 @@ void writeDebugImage(Buffer &Out, const CodeObject &Code,
   ImageWriter Writer(Out, Code, {Code.start(), Code.start(), Code.end()});
   Writer.addHeadersOnly();
   Writer.addCode(NameOfFunction);
+  Writer.addDebugSections();
+  Writer.finish();
+}
+
+void writeSymbolFile(Buffer &Out, const CodeObject &Code) {
+  ImageWriter Writer(Out, Code, {});
+  Writer.addHeadersOnly();
+  Writer.addCopiedCode();
   Writer.addDebugSections();
   Writer.finish();
 }

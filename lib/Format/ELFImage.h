@@ -30,6 +30,10 @@ void writeDebugImage(
     Buffer &Out, const CodeObject &Code,
     llvm::function_ref<llvm::StringRef(size_t)> NameOfFunction);
 
+/// For a debugger: the code, its symbols, its unwind tables and its debug
+/// sections. \p Code is in this process, or has no functions.
+void writeSymbolFile(Buffer &Out, const CodeObject &Code);
+
 } // namespace jitsight
 
 #endif // JITSIGHT_LIB_FORMAT_ELFIMAGE_H

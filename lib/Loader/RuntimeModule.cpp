@@ -8,6 +8,7 @@
 
 #include "jitsight/Export.h"
 
+#include "Capture/Debugger.h"
 #include "Format/Wire.h"
 #include "Loader/Loader.h"
 #include "Support/Bytes.h"
@@ -57,6 +58,8 @@ const ModuleInterface jitsight_module_v2 = makeInterface(activate, afterLoad);
 extern "C" JITSIGHT_API void jitsight_add_encoded(const char *Data,
                                                   size_t Size) {
   startAsExecutor();
+  if (runtime::beginLink().Debugger)
+    runtime::syncDebugger(linkedDebugger());
   CodeObject Code;
   Code.WhyNoImage = "it was linked in another process";
   if (llvm::Error E = decode({Data, Size}, Destination::Executor, Code))

@@ -40,6 +40,8 @@ struct alignas(8) NeedSet {
   /// Some output is for a profiler.
   bool Profile = false;
   bool Demangling = false;
+  /// Addresses for data too, and calls of runtime::syncDebugger().
+  bool Debugger = false;
 };
 
 /// What may be added to a module before its code is generated.

@@ -23,6 +23,13 @@ struct Commit {
   bool IsInManifest = false, HasImage = false;
 };
 
+/// __jit_debug_descriptor and __jit_debug_register_code, of GDB's JIT
+/// interface.
+struct DebuggerInterface {
+  void *Descriptor;
+  void (*Notify)();
+};
+
 /// Calls are made under the recorder's output lock. An error is one warning,
 /// and stops the output: until reset(), it hears only of removals.
 class Output {
@@ -38,6 +45,9 @@ public:
   /// The registry has the object already. An output that starts late first gets
   /// all live code.
   virtual llvm::Error add(Commit & /*C*/) { return llvm::Error::success(); }
+
+  /// A link begins or has ended, in an LLVM that announces code there.
+  virtual void syncDebugger(DebuggerInterface /*Interface*/) {}
 
   /// These are called also after the output has been switched off.
   virtual llvm::Error remove(const Commit & /*C*/) {

@@ -229,6 +229,12 @@ void Outputs::refreshCode(uint64_t Address) {
   });
 }
 
+void Outputs::syncDebugger(DebuggerInterface Interface) {
+  for (Entry &E : Context.Entries)
+    if (E.isWorking())
+      E.Sink->syncDebugger(Interface);
+}
+
 void Outputs::finish() {
   forEach(nullptr, [](Entry &E) {
     return E.HasFailed ? Error::success() : E.Sink->finish();

@@ -34,6 +34,7 @@ public:
   void remove(const CodeObject &Code);
   void withdraw(const CodeObject &Code);
   void refreshCode(uint64_t Address);
+  void syncDebugger(DebuggerInterface Interface);
   void finish();
   void releaseMemory(uint64_t Address);
 

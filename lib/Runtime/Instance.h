@@ -39,7 +39,8 @@ void withObject(SharedObject Shared,
 /// In the table, a set is a number with a bit for each of these fields.
 inline constexpr bool NeedSet::*SharedNeeds[] = {
     &NeedSet::Lines,         &NeedSet::Unwind,  &NeedSet::Image,
-    &NeedSet::DebugSections, &NeedSet::Profile, &NeedSet::Demangling};
+    &NeedSet::DebugSections, &NeedSet::Profile, &NeedSet::Demangling,
+    &NeedSet::Debugger};
 inline constexpr bool AdditionSet::*SharedAdditions[] = {&AdditionSet::Unwind,
                                                          &AdditionSet::IRLines};
 

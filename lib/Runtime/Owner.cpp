@@ -265,6 +265,9 @@ constexpr Table makeTable() {
   T.NoteCodegen = [](Text Symbol, uint64_t Time) {
     ownRecorder().codegenTimes().note(Symbol.str(), Time);
   };
+  T.SyncDebugger = [](void *Descriptor, void (*Notify)()) {
+    ownRecorder().syncDebugger({Descriptor, Notify});
+  };
   return T;
 }
 

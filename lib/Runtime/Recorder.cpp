@@ -152,6 +152,12 @@ bool Recorder::refreshCode(OwnerKey Owner) {
   return HasObject;
 }
 
+void Recorder::syncDebugger(DebuggerInterface Interface) {
+  ErrnoKeeper Errno;
+  Lock Guard(Mutex);
+  Sinks.syncDebugger(Interface);
+}
+
 void Recorder::configure(Settings New) {
   ErrnoKeeper Errno;
   Lock Guard(Mutex);

@@ -71,6 +71,8 @@ public:
   /// if it has none.
   bool refreshCode(OwnerKey Owner);
 
+  void syncDebugger(DebuggerInterface Interface);
+
   /// See Outputs::saveFile().
   llvm::Expected<std::string> saveFile(llvm::StringRef Name,
                                        llvm::StringRef Contents);

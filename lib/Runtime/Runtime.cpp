@@ -53,6 +53,10 @@ void noteCodegen(StringRef Symbol, uint64_t Time) {
 
 NeedSet beginLink() { return unshare(table().BeginLink(), SharedNeeds); }
 
+void syncDebugger(DebuggerInterface Interface) {
+  table().SyncDebugger(Interface.Descriptor, Interface.Notify);
+}
+
 uint64_t add(OwnerKey Owner, const void *JITDylib, CodeObject &Code) {
   return table().Add(Owner, JITDylib, share(Code));
 }

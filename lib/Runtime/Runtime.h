@@ -48,6 +48,8 @@ void noteCodegen(llvm::StringRef Symbol, uint64_t Time);
 
 /// Call before memory is allocated for a link.
 NeedSet beginLink();
+/// Call before and after a link whose NeedSet has Debugger.
+void syncDebugger(DebuggerInterface Interface);
 
 /// Call when the memory is final and before the code can run. Functions with no
 /// name get one from their symbol; afterwards \p Code is good only for its

@@ -15,7 +15,7 @@ COMMAND = "tools/jitsight"
 ORDER = {
     LIBRARY: ["Support", "Model", "Format", "Object", "Core", "Output",
               "Runtime", "Capture", "API", "Loader"],
-    COMMAND: ["Support", "Verify", "Code", "Size", "Perf", "Unwind",
+    COMMAND: ["Support", "Verify", "Code", "Size", "Symbolize", "Perf", "Unwind",
               "Profile", "Analysis", "Launch", "Store", "Views", "Export",
               "Commands"],
 }

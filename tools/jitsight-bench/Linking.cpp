@@ -217,8 +217,8 @@ void linking(benchmark::State &State, Case C) {
   }
 }
 
-void memory(benchmark::State &State) {
-  if (auto Result = measureInChild(State, {Linker::JITLink, "jitdump"},
+void memory(benchmark::State &State, const char *Outputs) {
+  if (auto Result = measureInChild(State, {Linker::JITLink, Outputs},
                                    /*WithHeap=*/true)) {
     auto Name = static_cast<double>(
         ObjectTemplate::functionName(0, State.range(1) / 2).size());
@@ -276,8 +276,10 @@ const bool Registered = [] {
   add("stats-c++", {Large}, linking, Case{JITLink, "stats", Source::Cxx});
   add("perf-map", {Large, Small}, linking, Case{JITLink, "perf-map"});
   add("image", {Large, Small}, linking, Case{JITLink, "image"});
+  add("gdb", {Large, Small}, linking, Case{JITLink, "gdb"});
   add("scaling", Growing, linking, Case{JITLink, "jitdump,perf-map"});
-  add("memory", Growing, memory);
+  add("memory", Growing, memory, "jitdump");
+  add("gdb-memory", {Large, Small}, memory, "gdb");
   return true;
 }();
 

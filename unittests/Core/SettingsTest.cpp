@@ -31,7 +31,7 @@ TEST(Settings, NamesAWrongValueAndTheValidOnes) {
   Settings S;
   EXPECT_EQ(set(S, "JITSIGHT", "jitdmup,stats"),
             "JITSIGHT: unknown value 'jitdmup'; the valid values are stats, "
-            "jitdump, image, perf-map, none");
+            "jitdump, image, perf-map, gdb, none");
   EXPECT_EQ(S.outputs(), OutputSet{OutputKind::Statistics});
   EXPECT_THAT(set(S, "stacks", "deep"), HasSubstr("full, plain, none"));
   EXPECT_THAT(set(S, "tier_prefix", "maybe"), HasSubstr("are on, off"));

@@ -2,6 +2,7 @@
 
 #include "Capture/AnyJITLink/HookedLink.h"
 #include "Capture/AnyJITLink/OpaqueLink.h"
+#include "Capture/Debugger.h"
 #include "Capture/KeptObject.h"
 #include "Capture/RuntimeDyld/LoadedObject.h"
 #include "Object/Functions.h"
@@ -24,6 +25,7 @@ public:
   /// Before any pass has run.
   LinkFault begin(const OpaqueLink::Slabs &Slabs);
   bool hasObject() const { return Loaded.has_value(); }
+  bool isDebugged() const { return Loaded->needs().Debugger; }
   LinkFault publish(HookedJITLink &JITLink);
 
 private:
@@ -211,6 +213,10 @@ LinkFault beforeHookedLink(HookedJITLink &JITLink, const uint64_t *Arguments,
     return Fault;
   if (!JITLink.HasLinks)
     JITLink.HasLinks = true;
+  if (State->isDebugged()) {
+    JITLink.IsDebugged = true;
+    runtime::syncDebugger(debuggerOf(*JITLink.LLVM));
+  }
   if (!runtime::observe(Link->context(), &JITLink, State.get())) {
     // The end of an earlier link was missed, and its graph is gone.
     forgetHookedLink(JITLink, Link->context());
@@ -227,6 +233,8 @@ LinkFault afterHookedLink(HookedJITLink &JITLink, const void *Context) {
 
 void forgetHookedLink(HookedJITLink &JITLink, const void *Context) {
   takeGraphLink(JITLink, Context);
+  if (JITLink.IsDebugged)
+    runtime::syncDebugger(debuggerOf(*JITLink.LLVM));
 }
 
 } // namespace jitsight

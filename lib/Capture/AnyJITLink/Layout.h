@@ -42,8 +42,11 @@ struct JITLinkLayout {
   uint8_t SectionProtection = 2;
 };
 
+struct HostLLVM;
+
 /// The JITLink of one LLVM, and what its links have shown so far.
 struct HookedJITLink {
+  const HostLLVM *LLVM = nullptr;
   const JITLinkLayout *Layout = nullptr;
   /// What each context starts with. Null unless the hooks are in place.
   void *const *VTable = nullptr;
@@ -53,8 +56,9 @@ struct HookedJITLink {
   /// Code has been found where the layout said, so that is right. The same for
   /// a link that had a buffer.
   std::atomic<bool> IsProven{false}, IsBufferProven{false};
-  /// Whether any link was left to this route.
-  std::atomic<bool> HasLinks{false};
+  /// Whether any link was left to this route, and was to be announced to a
+  /// debugger.
+  std::atomic<bool> HasLinks{false}, IsDebugged{false};
 };
 
 } // namespace jitsight

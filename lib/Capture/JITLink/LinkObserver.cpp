@@ -8,6 +8,7 @@
 #include "jitsight/JITSight.h"
 
 #include "Capture/Codegen/Codegen.h"
+#include "Capture/Debugger.h"
 #include "Capture/Details.h"
 #include "Capture/JITLink/GraphReader.h"
 #include "Capture/JITLink/ImageSpace.h"
@@ -61,10 +62,16 @@ ExecutorPart findExecutorPart(ExecutionSession &ES) {
 
 /// The start of the object that this thread has added, until its link is over.
 thread_local uint64_t JustAdded;
+thread_local bool WasJustAnnounced;
 
 /// Held by a pass, since JITLink destroys those when a link is over.
 struct EndOfLink {
-  ~EndOfLink() { JustAdded = 0; }
+  ~EndOfLink() {
+    JustAdded = 0;
+    // A plugin that comes after ours may have announced the code.
+    if (std::exchange(WasJustAnnounced, false))
+      runtime::syncDebugger(linkedDebugger());
+  }
 };
 
 /// Keeps the registry from pointing into memory that is freed unannounced: when
@@ -85,8 +92,8 @@ shared::WrapperFunctionCall callWithAddressOf(const CodeObject &Code,
 struct Link {
   Link(MaterializationResponsibility &MR, LinkGraph &G, StringRef Input,
        NeedSet Needs)
-      : MR(MR), Needs(Needs), Reader(G, Input, /*WithData=*/Needs.Image, Code) {
-  }
+      : MR(MR), Needs(Needs),
+        Reader(G, Input, /*WithData=*/Needs.Image || Needs.Debugger, Code) {}
 
   MaterializationResponsibility &MR;
   NeedSet Needs;
@@ -111,6 +118,8 @@ public:
   void notifyStarting(MaterializationResponsibility &MR, LinkGraph &G,
                       StringRef Input) override {
     auto L = std::make_unique<Link>(MR, G, Input, runtime::beginLink());
+    if (L->Needs.Debugger)
+      runtime::syncDebugger(linkedDebugger());
     if (runtime::observe(&MR, this, L.get()))
       std::ignore = L.release();
   }
@@ -282,6 +291,7 @@ Error LinkObserver::notifyEmitted(MaterializationResponsibility &MR) {
           [&](ResourceKey Key) { runtime::transfer(Key, Self); })))
     runtime::remove(Self);
   JustAdded = Code.Functions.empty() ? 0 : Code.start();
+  WasJustAnnounced = L->Needs.Debugger;
   return Error::success();
 }
 

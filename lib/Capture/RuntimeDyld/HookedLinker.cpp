@@ -2,6 +2,7 @@
 
 #include "Capture/RuntimeDyld/HookedLinker.h"
 #include "Capture/Codegen/Codegen.h"
+#include "Capture/Debugger.h"
 #include "Capture/RuntimeDyld/LoadedObject.h"
 #include "Runtime/Runtime.h"
 #include "Support/Bytes.h"
@@ -79,6 +80,7 @@ struct LinkerState {
   SmallVector<std::unique_ptr<HookedObject>, 1> Waiting;
   /// The owner of an object that LLVM's listener is yet to write, or 0.
   OwnerKey Provisional = 0;
+  std::optional<DebuggerInterface> Debugger;
 };
 
 /// Its address stands for the hooks.
@@ -158,6 +160,8 @@ LoadedObject *afterHookedLoad(const HostLLVM &LLVM, const HookedLoad &Load) {
   Object.place();
   LoadedObject &Loaded = *Object.Loaded;
   Loaded.Code.Times.Link = LoadTime;
+  if (Loaded.needs().Debugger)
+    runtime::syncDebugger(State->Debugger.emplace(debuggerOf(LLVM)));
   if (Name.contains(".submodule"))
     Loaded.Lazy = std::make_unique<LazyStubs>();
   return &Loaded;
@@ -183,6 +187,8 @@ void beforeHookedDelete(const void *Linker) {
       static_cast<LinkerState *>(runtime::stopObserving(Linker, &TheHooks)));
   if (State && State->Provisional)
     runtime::refreshCode(State->Provisional);
+  if (State && State->Debugger)
+    runtime::syncDebugger(*State->Debugger);
 }
 
 } // namespace jitsight

@@ -1,6 +1,7 @@
 //===- Watcher.cpp - The library's way into RuntimeDyld -------------------===//
 
 #include "Capture/RuntimeDyld/Watcher.h"
+#include "Capture/Debugger.h"
 #include "Capture/RuntimeDyld/HookedLinker.h"
 #include "Runtime/Runtime.h"
 #include "Support/MemoryProbe.h"
@@ -49,6 +50,8 @@ void FinalizationWatcher::noteObject(const object::ObjectFile &File) {
   uint64_t LoadTime = monotonicTime() - StartTime;
   auto Loaded =
       std::make_unique<LoadedObject>(File.getData(), File.getFileName());
+  if (Loaded->needs().Debugger)
+    runtime::syncDebugger(linkedDebugger());
   Loaded->Code.IsProvisional = IsProvisional;
   Loaded->Code.Times.Link = LoadTime;
   // A failed link frees its object first, so the address may still be observed.
@@ -91,6 +94,8 @@ public:
       return;
 
     LoadedObject Loaded(File.getData(), File.getFileName());
+    if (Loaded.needs().Debugger)
+      runtime::syncDebugger(linkedDebugger());
     placeSections(Loaded, File, Info);
     CodeObject &Code = Loaded.Code;
     Code.IsProvisional = !IsRelocated;

@@ -109,6 +109,7 @@ void hookContext(FoundLLVM &LLVM, size_t Index) {
     return;
   const JITLinkLayout &Layout = jitsight_layout;
   void **Slots = slotsOfContext(LLVM.Symbols);
+  LLVM.JITLink.LLVM = &LLVM.Symbols;
   LLVM.JITLink.Layout = &Layout;
   LLVM.JITLink.VTable = Slots;
   // The beginning is last, so that no link begins whose end would not be seen.

@@ -70,6 +70,17 @@ static bool hasText(const LoadedFile &File, StringRef Text) {
   return File.findConstant(Text, [](StringRef) { return true; });
 }
 
+/// A program that uses a library's variable may have it copied to itself.
+static void followCopyOfDebuggerList(HostLLVM &LLVM) {
+  LoadedFile::forEach([&](const LoadedFile &File) {
+    if (!LLVM.DebuggerList || !File.isProgram() ||
+        File.findExport("__jit_debug_register_code").Address)
+      return;
+    if (void *Copy = File.findExport("__jit_debug_descriptor").Address)
+      LLVM.DebuggerList.Address = Copy;
+  });
+}
+
 static void warnOfStrippedLLVM(const LoadedFile &File) {
   static bool HasWarned = false;
   if (HasWarned || hostHasLibrary())
@@ -100,9 +111,14 @@ void examine(const LoadedFile &File) {
   if (!LLVM.LinkerVTable && !LLVM.contextVTable().Address &&
       usesLLVMElsewhere(File))
     return;
+  bool ExportsDebuggerList = LLVM.DebuggerList;
   if (!LLVM.canRecordRuntimeDyld() || !LLVM.canAddIRLines() ||
       !LLVM.contextVTable().Address)
     searchSymbolTable(File, LLVM);
+  // gdb ignores a local symbol, as those are that a library hides.
+  if (!ExportsDebuggerList && !File.isProgram())
+    LLVM.DebuggerList = {};
+  followCopyOfDebuggerList(LLVM);
 
   bool HasJITLink = LLVM.LayerVTable || LLVM.contextVTable().Address ||
                     (!LLVM.LinkerVTable && hasText(File, JITLinkMessage));
