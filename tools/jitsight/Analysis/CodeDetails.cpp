@@ -6,6 +6,7 @@
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -46,7 +47,7 @@ public:
 
   void describe(JITSource &Source) {
     SourceLines Lines(Source.Index);
-    SourceFiles Files(Source.Index.folder(), Lines.checksums());
+    SourceFiles Files(Source.Index, Lines.checksums());
     for (size_t Number : make_first_range(Source.Sites)) {
       const CodeIndex::Function &F = Source.Index.functions()[Number];
       Profile::Function &Out = D.P.Functions[Source.InProfile[Number]];
@@ -60,8 +61,7 @@ public:
       }
     }
     for (const std::string &Path : Files.paths())
-      if (!D.P.Sources.count(Path))
-        keepSource(Path, Files);
+      keepSource(Path, Files);
   }
 
   void expandStacks() {
@@ -89,26 +89,33 @@ private:
     return After[-1].Chain;
   }
 
-  void keepSource(StringRef Path, const SourceFiles &Files) {
-    // The lines of a file that was edited since would be wrong.
-    sys::fs::file_status Status;
-    if (!sys::fs::status(Path, Status) &&
-        uint64_t(Status.getLastModificationTime().time_since_epoch().count()) >
-            D.EndDate)
+  void keepSource(const std::string &Path, const SourceFiles &Files) {
+    bool IsNew = Seen.insert(Path).second;
+    if (!IsNew && (!D.P.Sources.count(Path) || sys::path::is_absolute(Path)))
       return;
     std::unique_ptr<MemoryBuffer> File = Files.read(Path);
-    if (!File || File->getBufferSize() > SourceBudget)
+    // The lines of a file that was edited since would be wrong.
+    sys::fs::file_status Status;
+    if (File && !sys::fs::status(File->getBufferIdentifier(), Status) &&
+        uint64_t(Status.getLastModificationTime().time_since_epoch().count()) >
+            D.EndDate)
+      File.reset();
+    StringRef Bytes = File ? File->getBuffer() : "";
+    std::string Text = json::isUTF8(Bytes) ? Bytes.str() : json::fixUTF8(Bytes);
+    // A relative path may mean another file in each process.
+    if (!IsNew && D.P.Sources[Path] != Text)
+      D.P.Sources.erase(Path);
+    if (!IsNew || !File || Text.size() > SourceBudget)
       return;
-    StringRef Text = File->getBuffer();
     SourceBudget -= Text.size();
-    D.P.Sources[Path.str()] =
-        json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+    D.P.Sources[Path] = std::move(Text);
   }
 
   Draft &D;
   ProfileBuilder Parts{D.P};
   std::vector<Profile::Frame> Frames; ///< Those of the draft.
   std::vector<Profile::Node> Nodes;
+  StringSet<> Seen; ///< The paths of sources.
   uint64_t SourceBudget = 256 << 20;
 };
 

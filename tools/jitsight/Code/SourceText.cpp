@@ -1,6 +1,7 @@
 //===- SourceText.cpp - The text of source and IR lines -------------------===//
 
 #include "Code/SourceText.h"
+#include "Code/CodeIndex.h"
 
 #include "Support/Text.h"
 
@@ -13,24 +14,31 @@ using namespace llvm;
 
 namespace jitsight::tool {
 
+std::string SourceFiles::resolve(StringRef Path) const {
+  if (StringRef Own = sys::path::filename(Index.folder());
+      Own.starts_with("jitted-") &&
+      Own == sys::path::filename(sys::path::parent_path(Path)))
+    return (Index.folder() + "/" + sys::path::filename(Path)).str();
+  if (sys::path::is_relative(Path) && !Index.workingFolder().empty())
+    return (Index.workingFolder() + "/" + Path).str();
+  return Path.str();
+}
+
 void SourceFiles::add(ArrayRef<SourceSpan> Spans) {
   for (const SourceSpan &Span : Spans)
     for (const SourcePlace &Step : Span.Chain)
       if (Step.Line && Paths.insert(Step.File).second &&
           sys::path::is_relative(Step.File))
-        ++(sys::fs::exists(Step.File) ? RelativeFound : RelativeMissing);
+        ++(sys::fs::exists(resolve(Step.File)) ? RelativeFound
+                                               : RelativeMissing);
 }
 
 std::unique_ptr<MemoryBuffer> SourceFiles::read(StringRef Path) const {
   constexpr uint64_t MaxFileSize = 64 << 20, Sample = 4096;
-  std::string Place = Path.str();
+  std::string Place = resolve(Path);
   auto Sum = Sums.find(Path);
-  if (StringRef Process = sys::path::filename(Folder);
-      Process.starts_with("jitted-") &&
-      Process == sys::path::filename(sys::path::parent_path(Path)))
-    Place = (Folder + "/" + sys::path::filename(Path)).str();
-  else if (Sum == Sums.end() && sys::path::is_relative(Path) &&
-           RelativeFound <= RelativeMissing)
+  if (Sum == Sums.end() && sys::path::is_relative(Path) &&
+      RelativeFound <= RelativeMissing)
     return nullptr;
 
   sys::fs::file_status Status;

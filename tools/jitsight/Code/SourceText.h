@@ -15,17 +15,20 @@
 
 namespace jitsight::tool {
 
+class CodeIndex;
+
 /// The files that the debug info of one process names.
 ///
-/// A file is read only if it has the MD5 that the debug info gives. Without
-/// one, a relative path counts only if most of them are found, so that a user's
-/// sort.jl does not pass for the ./sort.jl of Julia's library.
+/// A file is read only if it has the MD5 that the debug info gives. A relative
+/// path starts in the process's working folder, or if that is not known, in the
+/// current one. Without an MD5 it counts only if most of them are found, so
+/// that a user's sort.jl does not pass for the ./sort.jl of Julia's library.
 class SourceFiles {
 public:
-  /// What the process wrote into its \p Folder is found wherever that has
+  /// What the process wrote into its own folder is found wherever that has
   /// moved.
-  SourceFiles(llvm::StringRef Folder, const Checksums &Sums)
-      : Folder(Folder), Sums(Sums) {}
+  SourceFiles(const CodeIndex &Index, const Checksums &Sums)
+      : Index(Index), Sums(Sums) {}
 
   void add(llvm::ArrayRef<SourceSpan> Spans);
   const std::set<std::string> &paths() const { return Paths; }
@@ -34,7 +37,9 @@ public:
   std::unique_ptr<llvm::MemoryBuffer> read(llvm::StringRef Path) const;
 
 private:
-  std::string Folder;
+  std::string resolve(llvm::StringRef Path) const;
+
+  const CodeIndex &Index;
   const Checksums &Sums;
   std::set<std::string> Paths;
   size_t RelativeFound = 0, RelativeMissing = 0;

@@ -87,7 +87,7 @@ private:
   InputCode &Code;
   const Disassembler &Decoder;
   SourceLines Lines;
-  SourceFiles Sources{Code.index().folder(), Lines.checksums()};
+  SourceFiles Sources{Code.index(), Lines.checksums()};
   const CodeIndex::Function *Current = nullptr;
   std::vector<std::unique_ptr<MemoryBuffer>> Files;
   StringMap<SourceText> Texts;

@@ -51,9 +51,12 @@ static std::string explainCut(const Profile &P, const Profile::Stack &Example,
   default:
     break;
   }
+  // Another gap may be why it has no record.
   if (F.IsJIT && !F.Size)
-    return "they reach code that has neither a record nor a frame pointer. "
-           "Have the host announce it with addCode()";
+    return "they reach code that has neither a record nor a frame pointer" +
+           std::string(P.Warnings.empty()
+                           ? ". Have the host announce it with addCode()"
+                           : "");
   std::string Text = Last + " has neither an unwind rule nor a frame pointer. ";
   if (!F.IsJIT)
     return Text + "Build it with -fasynchronous-unwind-tables";
