@@ -30,7 +30,7 @@ std::string filterLog(StringRef Log, size_t Size = SIZE_MAX) {
 }
 
 /// \p Text is the result, from which the log is had by leaving ours out.
-void expectFiltered(std::string Text) {
+void expectFiltered(const std::string &Text) {
   std::string Log = Text;
   for (StringRef Mark : {" <exact>", " <frame>"})
     for (size_t At; (At = Log.find(Mark)) != Log.npos;)

@@ -3,8 +3,8 @@
     judge.py [--lines FILE] PLUGIN COMMAND...
 
 The host must do as it does alone. Each function in the dump that the host has
-looked up must be at an address that its lookup gave, and there once. Prints the
-warnings, the other names, and how many lookups have their record.
+looked up must be at an address that its lookup gave, and there once. Prints
+the warnings, the other names, and how many lookups have their record.
 """
 import argparse
 import collections
