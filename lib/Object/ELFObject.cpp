@@ -67,6 +67,7 @@ std::optional<ELFObject> ELFObject::create(StringRef Bytes) {
   O.SectionNames = toStringRef(O.contents(O.Sections[Names]));
 
   O.Placements.resize(Count);
+  O.NameSizes.resize(Count);
   for (const Section &S : O.Sections) {
     if (S.sh_type == SHT_PROGBITS || S.sh_type == SHT_X86_64_UNWIND) {
       // A section in a group, such as a type unit, is never the one that is
@@ -74,8 +75,8 @@ std::optional<ELFObject> ELFObject::create(StringRef Bytes) {
       if (S.sh_flags & (SHF_EXECINSTR | SHF_GROUP))
         continue;
       StringRef Name = O.name(S);
-      O.Placements[O.indexOf(S)].NameSize = std::min<size_t>(
-          Name.size() - Name.starts_with(GNUCompressedPrefix), UINT8_MAX);
+      O.NameSizes[O.indexOf(S)] = static_cast<char>(std::min<size_t>(
+          Name.size() - Name.starts_with(GNUCompressedPrefix), INT8_MAX));
     } else if (S.sh_type == SHT_RELA && S.sh_info < Count) {
       O.Placements[S.sh_info].Relocations = O.indexOf(S);
     } else if ((S.sh_type == SHT_REL || S.sh_type == SHT_CREL) &&
@@ -110,10 +111,9 @@ ArrayRef<ELFObject::Relocation> ELFObject::relocations(const Section &S) const {
 
 const ELFObject::Section *ELFObject::findData(StringRef Name,
                                               const Section *Previous) const {
-  for (size_t I = Previous ? indexOf(*Previous) + 1 : 0; I < Sections.size();
-       ++I) {
-    if (Placements[I].NameSize != Name.size())
-      continue;
+  StringRef Sizes(NameSizes.data(), NameSizes.size());
+  for (size_t I = Previous ? indexOf(*Previous) + 1 : 0;
+       (I = Sizes.find(static_cast<char>(Name.size()), I)) != Sizes.npos; ++I) {
     StringRef Found = SectionNames.substr(Sections[I].sh_name);
     if (Found.starts_with(GNUCompressedPrefix)
             ? Found.drop_front(2).starts_with(Name.drop_front())

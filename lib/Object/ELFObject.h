@@ -80,8 +80,6 @@ private:
     uint64_t Address;
     uint32_t Relocations;
     bool IsPlaced, HasOtherRelocations;
-    /// Of the name that findData() knows it by, or 0.
-    uint8_t NameSize;
   };
 
   size_t indexOf(const Section &S) const { return &S - Sections.data(); }
@@ -98,6 +96,8 @@ private:
   llvm::ArrayRef<Symbol> Symbols;
   llvm::ArrayRef<uint32_t> ExtendedIndices;
   llvm::SmallVector<Placement, 24> Placements;
+  /// For each section, the size of the name that findData() knows it by, or 0.
+  llvm::SmallVector<char, 24> NameSizes;
 };
 
 /// The contents of a debug or unwind section, decompressed, with the

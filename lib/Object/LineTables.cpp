@@ -24,7 +24,7 @@ struct LineRange {
   uint32_t Line, File;
 };
 
-using LineRanges = SmallVector<LineRange, 16>;
+using LineRanges = SmallVector<LineRange, 32>;
 
 /// What the tables of one object share.
 struct Context {

@@ -119,6 +119,8 @@ Error readUnwindTables(const ELFObject &Object, CodeObject &Code) {
 }
 
 void addStubUnwindEntries(CodeObject &Code) {
+  if (none_of(Code.Functions, [](const Function &F) { return F.IsStub; }))
+    return;
   constexpr uint8_t RSP = 7, RIP = 16, LR = 30, SP = 31;
   static const uint8_t X86[] = {DW_CFA_def_cfa, RSP, 8, DW_CFA_offset | RIP, 1};
   static const uint8_t AArch64[] = {DW_CFA_def_cfa, SP, 0};

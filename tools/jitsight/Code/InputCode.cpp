@@ -42,7 +42,7 @@ static bool isELF(const MemoryBuffer &Buffer) {
 
 InputCode::InputCode(std::unique_ptr<MemoryBuffer> Buffer)
     : Path(Buffer->getBufferIdentifier()),
-      Index(Path, isELF(*Buffer) ? nullptr : std::move(Buffer)) {
+      Index(Path, isELF(*Buffer) ? nullptr : std::exchange(Buffer, nullptr)) {
   if (!Buffer) {
     keepDamage(readIndex());
     for (const Function &F : Index.functions())
