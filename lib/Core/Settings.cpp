@@ -181,6 +181,14 @@ Error parseMaxBytes(StringRef Value, Settings &S) {
   return Error::success();
 }
 
+Error parseLabelFrom(StringRef Value, Settings &S) {
+  Value = Value.rtrim(", ");
+  if (!all_of(Value, [](char C) { return isAlnum(C) || C == '_'; }))
+    return makeError(quoted(Value) + " is not the symbol of a variable");
+  S.LabelVariable = Value;
+  return Error::success();
+}
+
 const Setting Table[] = {
     {"outputs", "JITSIGHT", "jitsight", "list",
      "What to write: any of stats, jitdump, perf-map, image, gdb, or none",
@@ -203,6 +211,8 @@ const Setting Table[] = {
     {"add", "JITSIGHT_ADD", "jitsight-add", "list",
      "What to add to modules that lack it: any of unwind, ir-lines, or none",
      parseAdd},
+    {"label-from", "JITSIGHT_LABEL_FROM", "jitsight-label-from", "symbol",
+     "A char * of the host's, whose text labels each object", parseLabelFrom},
 };
 
 } // namespace

@@ -35,6 +35,7 @@ struct Settings {
   OutputSet DefaultOutputs;
   std::string Directory = "/tmp"; ///< Absolute.
   std::string StatsFile;          ///< Absolute, or empty for stderr.
+  std::string LabelVariable;
   std::vector<std::string> Include, Exclude;
   uint64_t MaxBytes = uint64_t(4) << 30;
   StackMode Stacks = StackMode::Full;

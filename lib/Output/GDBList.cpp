@@ -3,9 +3,6 @@
 #include "Output/GDBList.h"
 #include "Support/MemoryProbe.h"
 
-#include <sys/uio.h>
-#include <unistd.h>
-
 using namespace llvm;
 using namespace llvm::ELF;
 
@@ -59,14 +56,6 @@ void GDBList::erase(GDBEntry &Entry) {
   if (Entry.Next)
     Entry.Next->Previous = Entry.Previous;
   notify(Entry, GDBDescriptor::Unregister);
-}
-
-template <typename T>
-static bool readSafely(const void *From, T *To, size_t Count = 1) {
-  iovec Local = {To, Count * sizeof(T)};
-  iovec Remote = {const_cast<void *>(From), Local.iov_len};
-  return process_vm_readv(getpid(), &Local, 1, &Remote, 1, 0) ==
-         static_cast<ssize_t>(Local.iov_len);
 }
 
 static std::vector<Elf64_Shdr> readSections(const GDBEntry &Entry) {

@@ -12,6 +12,7 @@ void Recorder::beforeFork() {
   Mutex.lock();
   Live.mutex().lock();
   PendingLabels.mutex().lock();
+  LabelSource.mutex().lock();
   KnownObservers.mutex().lock();
   Names.mutex().lock();
   PendingTimes.mutex().lock();
@@ -22,6 +23,7 @@ void Recorder::afterForkInParent() {
   PendingTimes.mutex().unlock();
   Names.mutex().unlock();
   KnownObservers.mutex().unlock();
+  LabelSource.mutex().unlock();
   PendingLabels.mutex().unlock();
   Live.mutex().unlock();
   Mutex.unlock();
@@ -63,11 +65,24 @@ void Recorder::requireNames() {
   updateNeeds();
 }
 
+void Recorder::labelFromHost(CodeObject &Code) {
+  Expected<std::string> Text = LabelSource.read();
+  if (Text) {
+    Code.Label = Code.save(std::move(*Text));
+    return;
+  }
+  Lock Guard(Mutex);
+  Warn.warnOnce("label-from", "label-from: " + toString(Text.takeError()) +
+                                  "; code gets no label from it");
+}
+
 uint64_t Recorder::commit(OwnerKey Owner, const void *JITDylib,
                           CodeObject &Code) {
   ErrnoKeeper Errno;
   if (!Code.Times.Codegen)
     Code.Times.Codegen = PendingTimes.take(Code);
+  if (LabelSource.isOn() && Code.Label.empty())
+    labelFromHost(Code);
   // Demangling is slow, and other threads need not wait for it.
   Names.name(Code, Needs.load(std::memory_order_relaxed).Demangling);
   Lock Guard(Mutex);
@@ -164,6 +179,7 @@ void Recorder::configure(Settings New) {
   OutputSet Before = Options.outputs(), After = New.outputs();
   Options = std::move(New);
   Additions = Options.Add;
+  LabelSource.setVariable(Options.LabelVariable);
   Live.keepHistory(After.count(OutputKind::Statistics));
   Sinks.settingsChanged();
   if (!std::includes(Before.begin(), Before.end(), After.begin(), After.end()))

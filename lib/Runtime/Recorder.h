@@ -13,6 +13,7 @@
 #define JITSIGHT_LIB_RUNTIME_RECORDER_H
 
 #include "Core/CodegenTimes.h"
+#include "Core/HostLabel.h"
 #include "Core/Labels.h"
 #include "Core/Observers.h"
 #include "Model/Namer.h"
@@ -90,9 +91,11 @@ private:
   void startIfChild();
   void updateNeeds();
   void reportLostLabels();
+  void labelFromHost(CodeObject &Code);
 
   Registry Live;
   Labels PendingLabels;
+  HostLabel LabelSource;
   Observers KnownObservers;
   Namer Names;
   CodegenTimes PendingTimes;

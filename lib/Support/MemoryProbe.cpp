@@ -7,6 +7,7 @@
 #include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 namespace jitsight {
@@ -51,6 +52,12 @@ bool isWritable(uint64_t Address) {
               FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) >= 0)
     return true;
   return errno != EFAULT && hasProtection(Address, PROT_WRITE);
+}
+
+bool copySafely(const void *From, void *To, size_t Size) {
+  iovec Local = {To, Size}, Remote = {const_cast<void *>(From), Size};
+  return process_vm_readv(getpid(), &Local, 1, &Remote, 1, 0) ==
+         static_cast<ssize_t>(Size);
 }
 
 } // namespace jitsight
