@@ -49,8 +49,8 @@ public:
       Table += asWords({asPair(0, Name.size())}) + Name;
     }
     add(FeatureRecord, Table);
-    add(FeatureRecord, asWords({MachineFeature}) +
-                           std::string("\14\0\0\0x86_64\0\0\0\0\0\0", 16));
+    add(FeatureRecord, asWords({MachineFeature}) + asWords({8}).substr(0, 4) +
+                           padded("x86_64"));
   }
 
   void add(uint32_t Type, const std::string &Body = "") {

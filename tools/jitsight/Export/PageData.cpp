@@ -147,7 +147,7 @@ void PageWriter::writeTree(bool IsJITOnly) {
 }
 
 void PageWriter::writeParts(size_t Kind) {
-  Parts Groups(PartKinds[Kind]);
+  PartList Groups(PartKinds[Kind]);
   for (Run &R : Runs) {
     size_t Known = Groups.Rows.size();
     R.Part[Kind] = Groups.add(R.P);

@@ -30,7 +30,7 @@ static std::vector<Profile::Index> tellObjectsApart(const Profile &P) {
   return Largest;
 }
 
-std::vector<size_t> Parts::add(const Profile &P) {
+std::vector<size_t> PartList::add(const Profile &P) {
   std::vector<Profile::Index> Largest = tellObjectsApart(P);
   std::vector<size_t> RowOf;
   for (const Profile::Function &F : P.Functions) {

@@ -93,7 +93,7 @@ std::vector<size_t> groupByCode(const Profile &P, Table &T) {
 std::vector<size_t> groupByPart(const Profile &P, Table &T) {
   std::vector<Profile::Index> Alike = P.firstAlike();
   std::vector<CompileCost> Costs = compileCosts(P);
-  Parts Groups(T.By);
+  PartList Groups(T.By);
   std::vector<size_t> RowOfFunction = Groups.add(P);
   T.Rows = std::move(Groups.Rows);
   for (auto [I, F] : enumerate(P.Functions)) {

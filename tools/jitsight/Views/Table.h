@@ -53,9 +53,9 @@ struct Table {
 };
 
 /// Sorts the functions of profiles into tiers, labels or objects.
-class Parts {
+class PartList {
 public:
-  explicit Parts(Grouping By) : By(By) {}
+  explicit PartList(Grouping By) : By(By) {}
 
   /// Returns the row of each function. Profiles share the rows that are alike.
   std::vector<size_t> add(const Profile &P);
