@@ -249,6 +249,12 @@ void Outputs::releaseMemory(uint64_t Address) {
 Expected<std::string> Outputs::saveFile(StringRef Name, StringRef Contents) {
   if (!Context.Process.mayWrite())
     return makeError("the process is ending");
+  // Only this process writes in its folder, and it leaves no file half written.
+  std::string Path = (Context.folder() + "/" + Name).str();
+  if (struct stat Status;
+      !Context.folder().empty() && !lstat(Path.c_str(), &Status) &&
+      static_cast<uint64_t>(Status.st_size) == Contents.size())
+    return Path;
   Expected<OutputFile::Pointer> File =
       Context.createFile(Name, OutputFile::WrittenOnce);
   if (!File)

@@ -39,7 +39,7 @@ public:
   void releaseMemory(uint64_t Address);
 
   /// Writes a further file into the folder of the process, within the byte cap,
-  /// and returns its path.
+  /// and returns its path. One \p Name always stands for the same \p Contents.
   llvm::Expected<std::string> saveFile(llvm::StringRef Name,
                                        llvm::StringRef Contents);
 

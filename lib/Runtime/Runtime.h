@@ -76,7 +76,8 @@ bool refreshCode(OwnerKey Owner);
 /// \p Start is 0 for an object with no functions. Quick.
 bool hasObject(OwnerKey Owner, uint64_t Start);
 
-/// Writes a new file into the folder of the process, and returns its path.
+/// Writes a file into the folder of the process, unless it has done so before,
+/// and returns its path. One \p Name always stands for the same \p Contents.
 llvm::Expected<std::string> saveFile(llvm::StringRef Name,
                                      llvm::StringRef Contents);
 
