@@ -104,7 +104,7 @@ std::string AddressBook::describeAll(uint64_t Address, AddressKind Kind) {
   auto Ask = [&](uint64_t Within) {
     for (Occupant O : occupantsOf(Within))
       if (std::string Text = describeIn(O, Address, Kind); !Text.empty())
-        Answers.try_emplace(Text, O.Home->Index.pid());
+        Answers.insert({Text, O.Home->Index.pid()});
   };
   // A call that never returns may be the last of its function.
   if (Kind == AddressKind::Frame)
@@ -116,10 +116,11 @@ std::string AddressBook::describeAll(uint64_t Address, AddressKind Kind) {
 
   std::string Text = "ambiguous: ";
   ListSeparator Or("; or ");
-  for (const auto &[Answer, Pid] : Answers.getArrayRef().take_front(MaxListed))
+  auto All = Answers.takeVector();
+  for (const auto &[Answer, Pid] : ArrayRef(All).take_front(MaxListed))
     Text += StringRef(Or).str() + Answer + " in process " + utostr(Pid);
-  if (Answers.size() > MaxListed)
-    Text += "; or " + utostr(Answers.size() - MaxListed) + " more";
+  if (All.size() > MaxListed)
+    Text += "; or " + utostr(All.size() - MaxListed) + " more";
   return Text;
 }
 
