@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 set_target_properties(jitsight-shared PROPERTIES EXPORT_NAME jitsight)
 install(TARGETS jitsight-shared jitsight-static EXPORT JITSightTargets)
-install(TARGETS jitsight-plugin jitsight-module jitsight-runtime
+install(TARGETS jitsight-plugin jitsight-module jitsight-runtime jitsight-sampler
   LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(FILES ${extra_modules} TYPE LIB)
 if(TARGET jitsight-tool)

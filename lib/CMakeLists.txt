@@ -83,6 +83,8 @@ endfunction()
 
 set(exports LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Loader/Module.exports)
 
+add_subdirectory(Sampler)
+
 jitsight_add_objects(jitsight-loader
   Loader/Counters.cpp Loader/CrashReport.cpp Loader/OwnDebugger.cpp)
 

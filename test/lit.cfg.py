@@ -51,6 +51,8 @@ config.substitutions += [
     ("%inputs", os.path.join(config.test_source_root, "Inputs")),
     ("%build", config.build_dir),
     ("%source", config.source_dir),
+    ("%without-perf", f"{sys.executable} {config.test_source_root}/Inputs/"
+                      "contained.py"),
     # With threads, lli 19 crashes by itself: it runs code that is not linked.
     ("%compile-threads", "-compile-threads=2" * (config.llvm_major > 19)),
 ]
@@ -75,6 +77,7 @@ def why_sampling_fails():
     return result.stderr.strip() if result.returncode else None
 
 
+# The feature is for tests of perf itself. `jitsight record` works without it.
 reason = why_sampling_fails()
 if reason is None:
     config.available_features.add("sampling")

@@ -1,5 +1,5 @@
 // Much of this program's time goes to the stubs of a lazy JIT.
-// REQUIRES: sampling, x86_64
+// REQUIRES: x86_64
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %clang -O2 -S -emit-llvm %s -o lazy.ll
 // RUN: %clang -O2 -fPIC -shared %inputs/hold-stub.c -o hold.so

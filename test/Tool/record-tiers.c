@@ -1,5 +1,4 @@
 // A host that links the library, and has one function in two tiers.
-// REQUIRES: sampling
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %clang -O1 %s -I%source/include -I"$(llvm-config --includedir)" \
 // RUN:   -L%build/lib -ljitsight -Wl,-rpath,%build/lib -o host

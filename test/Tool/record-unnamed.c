@@ -1,6 +1,5 @@
 // Code that the program makes for itself has no record, and must not take the
 // name of a file that lay at its address before.
-// REQUIRES: sampling
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %clang -O1 -S -emit-llvm %s -o own.ll
 // RUN: jitsight record --top 0 -- lli -jit-kind=mcjit own.ll 2>&1 \

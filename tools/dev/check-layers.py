@@ -14,7 +14,7 @@ COMMAND = "tools/jitsight"
 # A folder may use those before it.
 ORDER = {
     LIBRARY: ["Support", "Model", "Format", "Object", "Core", "Output",
-              "Runtime", "Capture", "API", "Loader"],
+              "Runtime", "Capture", "API", "Loader", "Sampler"],
     COMMAND: ["Support", "Verify", "Code", "Size", "Symbolize", "Perf", "Unwind",
               "Profile", "Analysis", "Launch", "Store", "Views", "Export",
               "Commands"],
@@ -24,7 +24,7 @@ BEHIND_RUNTIME = {"Core", "Output"}
 # The command has no recorder. It reads files, and must agree with the library
 # on the settings and on what is needed of a host.
 FOR_THE_COMMAND = {"Support", "Model", "Format", "Object", "Core/Settings.h",
-                   "Capture/HostLLVM.h"}
+                   "Capture/HostLLVM.h", "Sampler/Mailbox.h"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
 

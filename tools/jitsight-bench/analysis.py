@@ -5,8 +5,7 @@
     tools/jitsight-bench/analysis.py build -- julia script.jl
 
 Without a command, it shows how the cost grows with samples, functions and
-objects. With one, it records that command, and compares with `samply import`
-and with `record --compact`.
+objects. With one, it records that command, and compares with `samply import`.
 """
 
 import argparse

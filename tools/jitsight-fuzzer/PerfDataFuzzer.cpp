@@ -46,13 +46,5 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   File.MaxWindowLog = MaxWindowLog;
   consumeError(File.readFile(Bytes));
   File.finish();
-
-  constexpr size_t PieceSize = 61;
-  perf::Reader Stream(visitPerfRecord);
-  Stream.MaxWindowLog = MaxWindowLog;
-  while (!Bytes.empty() &&
-         !errorToBool(Stream.readPiece(Bytes.take_front(PieceSize))))
-    Bytes = Bytes.substr(PieceSize);
-  Stream.finish();
   return 0;
 }

@@ -15,10 +15,6 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
-#include <condition_variable>
-#include <mutex>
-#include <thread>
-
 using namespace llvm;
 
 namespace jitsight::tool {
@@ -26,16 +22,17 @@ namespace jitsight::tool {
 class Analyser {
 public:
   /// \p Home is the folder of the file.
-  explicit Analyser(StringRef Home) : Processes(D, Records.session(), Home) {
-    Records.OnBatch = [this] { Processes.startBatch(); };
-  }
+  explicit Analyser(StringRef Home) : Processes(D, Records.session(), Home) {}
 
   Draft D;
   perf::Reader Records{[this](const perf::Record &R) {
     std::visit([&](const auto &Body) { visit(Body, R.Time); }, R.Body);
+    if (Observe && !std::holds_alternative<perf::Sample>(R.Body))
+      Observe(R);
   }};
   ProcessTable Processes;
   std::string WantedEvent;
+  function_ref<void(const perf::Record &)> Observe;
 
   /// The first event with samples, if the chosen one has none and was not asked
   /// for. Otherwise empty.
@@ -56,6 +53,7 @@ private:
     Processes.apply(Change, Time);
   }
   void visit(const perf::Sample &S, uint64_t Time);
+  void passOn(perf::Sample S, uint64_t Time, StackCut Cause);
   void begin();
   void makeTimesRelative();
   void addWarnings();
@@ -64,6 +62,8 @@ private:
   std::set<std::string> OtherEvents;
   uint64_t Lost = 0, LostSamples = 0, Strays = 0;
   SmallVector<const Site *, 128> Sites;
+  /// All that was looked up for them, in order.
+  SmallVector<std::pair<const Site *, uint64_t>, 128> Lookups;
 };
 
 /// In a stream, the description of the session is whole only now.
@@ -78,7 +78,7 @@ void Analyser::begin() {
   });
   Chosen = First == Session.Events.end() ? &Session.Events.front() : &*First;
   D.P.Event = printable(Chosen->Name);
-  D.P.StackBytes = Chosen->StackBytes;
+  D.P.StackBytes = std::max(Chosen->StackBytes, Chosen->UnwoundBytes);
   D.P.CommandLine = quoteForShell(Session.CommandLine);
   D.StartDate = Session.StartDate ? Session.StartDate : D.EndDate;
   if (!Session.Architecture.empty())
@@ -93,6 +93,23 @@ StringRef Analyser::betterEvent() const {
   return "";
 }
 
+void Analyser::passOn(perf::Sample S, uint64_t Time, StackCut Cause) {
+  SmallVector<perf::Words::value_type, 128> Chain;
+  if (S.Of->StackBytes && !Sites.empty()) {
+    Chain.emplace_back(Lookups.front().second);
+    auto *Next = Lookups.begin() + 1;
+    for (const Site *Caller : drop_begin(Sites)) {
+      while (Next->first != Caller)
+        ++Next;
+      Chain.emplace_back(Next++->second + 1);
+    }
+    if (Cause != StackCut::No)
+      Chain.emplace_back(static_cast<uint64_t>(Cause));
+    S.Chain = Chain;
+  }
+  Observe({Time, S});
+}
+
 void Analyser::visit(const perf::Sample &S, uint64_t Time) {
   begin();
   // A hybrid CPU has one event of this name for each kind of core.
@@ -104,10 +121,12 @@ void Analyser::visit(const perf::Sample &S, uint64_t Time) {
     return;
   ProcessTable::Process &Process = Processes.at(S.Pid, Time);
   auto Find = [&](uint64_t Address) {
-    return Processes.siteAt(Process, Address);
+    return Lookups.emplace_back(Processes.siteAt(Process, Address), Address)
+        .first;
   };
 
   Sites.clear();
+  Lookups.clear();
   StackCut Cause = StackCut::No;
   auto SampledAt = [&](uint64_t Address) -> const Site & {
     const Site *Found = Find(Address);
@@ -115,8 +134,8 @@ void Analyser::visit(const perf::Sample &S, uint64_t Time) {
   };
   // Also an event for user code may come late, at an address of the kernel.
   bool IsInKernel = S.IsInKernel || S.IP > INT64_MAX;
-  if (std::optional<uint64_t> Address = userAddress(*D.Arch, S);
-      Address && *Address <= INT64_MAX) {
+  std::optional<uint64_t> Address = userAddress(*D.Arch, S);
+  if (Address && *Address <= INT64_MAX) {
     Sites.push_back(&SampledAt(*Address));
     const FunctionEntry &Leaf = D.P.Functions[Sites.back()->Function];
     bool IsStray = !Leaf.IsJIT && Leaf.Object.empty();
@@ -124,9 +143,11 @@ void Analyser::visit(const perf::Sample &S, uint64_t Time) {
     Cause = unwind(*D.Arch, S, Find, Sites);
     if (IsStray && Cause != StackCut::No)
       Cause = StackCut::NoMapping;
-    if (!IsInKernel && S.IP && S.IP != *Address)
-      undoSkid(SampledAt(S.IP), Sites);
   }
+  if (Observe)
+    passOn(S, Time, Cause);
+  if (!Sites.empty() && !IsInKernel && S.IP && S.IP != *Address)
+    undoSkid(SampledAt(S.IP), Sites);
   if (IsInKernel || Sites.empty())
     Sites.insert(Sites.begin(), &D.placeholder("[kernel]"));
   if (Cause != StackCut::No)
@@ -202,17 +223,24 @@ Expected<Analysed> Analyser::finish(StringRef Path, Error Damage) {
   Processes.finish();
   makeTimesRelative();
   D.P.sumSamples();
-  return Analysed{addCodeDetails(D, Processes.sources()),
-                  IsDamaged ? 0 : Processes.functionsToInject()};
+  const std::deque<perf::Event> &Events = Records.session().Events;
+  auto IsChosen = [&](const perf::Event &E) { return &E == Chosen; };
+  return Analysed{
+      addCodeDetails(D, Processes.sources()),
+      IsDamaged ? 0 : Processes.functionsToInject(), Records.session(),
+      static_cast<size_t>(find_if(Events, IsChosen) - Events.begin())};
 }
 
-Expected<Analysed> analyseFile(StringRef Path, StringRef Event) {
+Expected<Analysed>
+analyseFile(StringRef Path, StringRef Event,
+            function_ref<void(const perf::Record &)> Observe) {
   Expected<std::unique_ptr<MemoryBuffer>> File =
       openInput(Path, "a recording or a perf.data");
   if (!File)
     return File.takeError();
   Analyser A(sys::path::has_parent_path(Path) ? sys::path::parent_path(Path)
                                               : ".");
+  A.Observe = Observe;
   A.WantedEvent = Event.str();
   if (sys::fs::file_status Status;
       !sys::fs::status(Path, Status) && is_regular_file(Status))
@@ -227,75 +255,11 @@ Expected<Analysed> analyseFile(StringRef Path, StringRef Event) {
   Error Damage = A.Records.readFile((*File)->getBuffer());
   A.Records.finish();
   Shown.reset();
-  if (StringRef Better = A.betterEvent(); !Better.empty()) {
+  if (StringRef Better = A.betterEvent(); !Better.empty() && !Observe) {
     consumeError(std::move(Damage));
     return analyseFile(Path, Better);
   }
   return A.finish(Path, std::move(Damage));
-}
-
-struct LiveAnalysis::State {
-  /// A few seconds of samples, for the time that a large library takes to open.
-  static constexpr size_t MaxWaitingBytes = 256 << 20;
-
-  void work() {
-    std::unique_lock Lock(Mutex);
-    while (true) {
-      Changed.wait(Lock, [&] { return HasEnded || !Waiting.empty(); });
-      if (Waiting.empty())
-        return;
-      std::string Piece = std::move(Waiting.front());
-      Waiting.pop_front();
-      WaitingBytes -= Piece.size();
-      Changed.notify_all();
-      Lock.unlock();
-      if (Damage.empty())
-        Damage = toString(A.Records.readPiece(Piece));
-      Lock.lock();
-    }
-  }
-
-  void join() {
-    std::unique_lock Lock(Mutex);
-    HasEnded = true;
-    Changed.notify_all();
-    Lock.unlock();
-    if (Worker.joinable())
-      Worker.join();
-  }
-
-  Analyser A{"."};
-  std::string Damage;
-  std::thread Worker;
-
-  std::mutex Mutex; ///< For what follows.
-  std::condition_variable Changed;
-  std::deque<std::string> Waiting;
-  size_t WaitingBytes = 0;
-  bool HasEnded = false;
-};
-
-LiveAnalysis::LiveAnalysis() : Now(std::make_unique<State>()) {
-  Now->A.Processes.IsLive = true;
-  Now->Worker = std::thread(&State::work, Now.get());
-}
-
-LiveAnalysis::~LiveAnalysis() { Now->join(); }
-
-void LiveAnalysis::add(StringRef Bytes) {
-  std::unique_lock Lock(Now->Mutex);
-  Now->Changed.wait(Lock,
-                    [&] { return Now->WaitingBytes < State::MaxWaitingBytes; });
-  Now->Waiting.push_back(Bytes.str());
-  Now->WaitingBytes += Bytes.size();
-  Now->Changed.notify_all();
-}
-
-Expected<Analysed> LiveAnalysis::finish() {
-  Now->join();
-  return Now->A.finish("perf's output", Now->Damage.empty()
-                                            ? Error::success()
-                                            : fail(Now->Damage));
 }
 
 } // namespace jitsight::tool

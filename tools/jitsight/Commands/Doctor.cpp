@@ -3,6 +3,7 @@
 #include "Code/HostCheck.h"
 #include "Commands/Command.h"
 #include "Launch/PerfTool.h"
+#include "Launch/TimerSampler.h"
 #include "Store/Folder.h"
 #include "Support/Preload.h"
 
@@ -48,10 +49,16 @@ static std::string defaultDumpFolder() {
   return Settings::fromEnvironment(consumeError).Directory;
 }
 
-static Finding checkSampling(const PerfTool &Tool) {
-  if (Error E = Tool.probe({}))
+/// \p Tool is null if there is no perf that will do.
+static Finding checkSampling(const PerfTool *Tool) {
+  std::string WhyNot = Tool ? toString(Tool->probe({})) : "";
+  if (Tool && WhyNot.empty())
+    return "'jitsight record' will use perf, which may sample your processes";
+  if (Error E = TimerSampler::create({}).takeError())
     return E;
-  return "perf may sample your processes";
+  return "'jitsight record' will use the timer. -p and hardware events need "
+         "perf" +
+         (Tool ? ", and " + WhyNot : "");
 }
 
 /// Before 6.8, perf misjudged where the files that inject makes are loaded. Two
@@ -95,28 +102,6 @@ static Finding checkUnwinder(const PerfTool &Tool) {
   return "perf unwinds with libdw";
 }
 
-/// The major version of the lli in PATH, if there is one.
-static std::string findLLIVersion() {
-  std::optional<Channel> Printed = expectedToOptional(Channel::create());
-  if (!Printed)
-    return {};
-  std::optional<Process> LLI =
-      expectedToOptional(Process::hold({"lli", "--version"}, [&] {
-        dup2(Printed->Theirs.get(), STDOUT_FILENO);
-        dup2(Printed->Theirs.get(), STDERR_FILENO);
-      }));
-  Printed->Theirs.close();
-  if (!LLI || LLI->release())
-    return {};
-  std::string Text;
-  for (std::string Piece; !(Piece = Printed->receive()).empty();)
-    Text += Piece;
-  return StringRef(Text)
-      .split("LLVM version ")
-      .second.take_while(isDigit)
-      .str();
-}
-
 static std::vector<std::string> findModules(StringRef Library) {
   std::vector<std::string> Versions;
   for (StringRef Path : listFolder(sys::path::parent_path(Library))) {
@@ -129,9 +114,10 @@ static std::vector<std::string> findModules(StringRef Library) {
 
 static Finding checkModules(ArrayRef<std::string> Versions) {
   if (Versions.empty())
-    return fail("no jitsight-llvm<version>.so is beside the plugin. Build or "
-                "install all of JITSight");
-  return "the plugin serves hosts with LLVM " + join(Versions, ", ");
+    return fail("no jitsight-llvm<version>.so is beside the plugin, so "
+                "JITLink's code gets no images");
+  return "modules for LLVM " + join(Versions, ", ") +
+         ", which add images and flags; other versions need none";
 }
 
 /// What is missing of \p Path would be created in the folder that this returns.
@@ -202,29 +188,24 @@ static Expected<int> run() {
     printRow("problem", raw_ostream::RED, Topic, toString(F.takeError()));
     Healthy = false;
   };
+  auto Mention = [&](StringRef Topic, Finding F) {
+    if (F)
+      return Show(Topic, std::move(F));
+    printRow("note", raw_ostream::YELLOW, Topic, toString(F.takeError()));
+  };
 
   if (Expected<PerfTool> Tool = PerfTool::find()) {
     Show("perf", printable(Tool->Path) + ", version " + Tool->Version);
-    Show("sampling", checkSampling(*Tool));
-    if (Finding Stacks = checkUnwinder(*Tool))
-      Show("stacks", std::move(Stacks));
-    else
-      printRow("note", raw_ostream::YELLOW, "stacks",
-               toString(Stacks.takeError()));
+    Show("sampling", checkSampling(&*Tool));
+    Mention("stacks", checkUnwinder(*Tool));
   } else {
-    Show("perf", Tool.takeError());
+    Mention("perf", Tool.takeError());
+    Show("sampling", checkSampling(nullptr));
   }
 
   if (Expected<std::string> Library = findPreloadLibrary()) {
     Show("plugin", printable(*Library));
-    std::vector<std::string> Served = findModules(*Library);
-    Show("LLVM", checkModules(Served));
-    // Only a note: the user's host may well be another program.
-    std::string LLI = findLLIVersion();
-    if (!LLI.empty() && !Served.empty() && !is_contained(Served, LLI))
-      printRow("note", raw_ostream::YELLOW, "lli",
-               "the lli in PATH has LLVM " + LLI + ". Run lli-" +
-                   Served.back() + ", or build JITSight for that LLVM");
+    Mention("LLVM", checkModules(findModules(*Library)));
   } else {
     Show("plugin", Library.takeError());
   }

@@ -1,7 +1,7 @@
 //===- Record.cpp - jitsight record ---------------------------------------===//
 
-#include "Analysis/Analysis.h"
 #include "Commands/Command.h"
+#include "Launch/PerfTool.h"
 #include "Launch/Target.h"
 #include "Profile/Warnings.h"
 #include "Store/Folder.h"
@@ -12,7 +12,6 @@
 
 #include "llvm/Support/WithColor.h"
 
-#include <thread>
 #include <unistd.h>
 
 using namespace llvm;
@@ -43,11 +42,15 @@ static cl::alias FrequencyAlias("F", cl::desc("Short for --frequency"),
                                 cl::aliasopt(Frequency), cl::NotHidden,
                                 cl::Prefix);
 static cl::opt<std::string>
-    Event("event",
-          cl::desc("The perf event (default: cycles:u, or else cpu-clock:u)"),
+    Event("event", cl::desc("The perf event (default: cpu-clock:u)"),
           cl::value_desc("name"), cl::sub(Cmd), cl::cat(commandOptions()));
 static cl::alias EventAlias("e", cl::desc("Short for --event"),
                             cl::aliasopt(Event), cl::NotHidden);
+static cl::opt<std::string> SamplerName(
+    "sampler",
+    cl::desc(
+        "Who takes the samples: perf or timer (default: perf if it works)"),
+    cl::value_desc("name"), cl::sub(Cmd), cl::cat(commandOptions()));
 static cl::opt<std::string> Stacks(
     "call-graph",
     cl::desc("How to find callers: dwarf (default), dwarf,BYTES, fp or none"),
@@ -60,10 +63,9 @@ static CountOption Top("top",
 static cl::opt<bool>
     IR("ir", cl::desc("Take the IR as the source of code without debug info"),
        cl::sub(Cmd), cl::cat(commandOptions()));
-static cl::opt<bool>
-    Compact("compact",
-            cl::desc("Unwind while recording, and keep no perf.data"),
-            cl::sub(Cmd), cl::cat(commandOptions()));
+static cl::opt<bool> Compact("compact",
+                             cl::desc("Keep no perf.data for other tools"),
+                             cl::sub(Cmd), cl::cat(commandOptions()));
 static cl::opt<int>
     Pid("pid", cl::desc("Record this running process, and leave it running"),
         cl::value_desc("pid"), cl::sub(Cmd), cl::cat(commandOptions()));
@@ -81,9 +83,10 @@ struct Job {
   std::vector<std::string> Arguments; ///< Empty for a running process.
   std::optional<std::chrono::duration<double>> Limit;
   SamplingOptions Sampling;
-  std::string CommandLine;
-  PerfTool Tool;
-  std::optional<LiveAnalysis> Live;
+  bool MayUsePerf = true, MayUseTimer = true;
+  Run Facts;
+  std::optional<Launch> Program;
+  std::string JITFolder;
   /// Set from the start of sampling until the samples are safe.
   std::optional<SignalBlock> Shield;
   int WaitStatus = 0;
@@ -110,6 +113,24 @@ static Error readCallGraph(SamplingOptions &Sampling) {
   return Error::success();
 }
 
+static Error readSampler(Job &J) {
+  std::string Name = StringRef(SamplerName).trim().lower();
+  if (SamplerName.getNumOccurrences() && Name != "perf" && Name != "timer")
+    return fail("unknown --sampler '" + printable(SamplerName) +
+                "'. The choices are: perf, timer");
+  J.MayUsePerf = Name != "timer";
+  J.MayUseTimer = Name != "perf" && !Pid.getNumOccurrences() &&
+                  TimerSampler::canSample(Event);
+  if (J.MayUsePerf || J.MayUseTimer)
+    return Error::success();
+  if (Pid.getNumOccurrences())
+    return fail("--pid needs perf, since the timer must be loaded when a "
+                "process starts. Leave --sampler out");
+  return fail("the event '" + printable(Event) +
+              "' needs perf, since the timer counts only CPU time. Leave "
+              "--sampler or --event out");
+}
+
 static Error readRunningTarget(Job &J) {
   if (Pid <= 0)
     return fail("--pid takes the id of a process");
@@ -126,7 +147,7 @@ static Error readRunningTarget(Job &J) {
     J.Limit.emplace(Seconds);
   }
   J.Sampling.IsRunning = true;
-  return checkRunningProcess(Pid).moveInto(J.CommandLine);
+  return checkRunningProcess(Pid).moveInto(J.Facts.CommandLine);
 }
 
 static Error readOptions(Job &J) {
@@ -141,10 +162,11 @@ static Error readOptions(Job &J) {
                 "up. Record once for each");
   J.Sampling.Event = Event;
   J.Sampling.Frequency = Frequency;
-  // The size of the copies matters little if they are not kept.
-  if (Compact)
-    J.Sampling.StackBytes = MaxStackBytes;
+  J.Facts.AskedForIR = IR;
+  J.Facts.IsCompact = Compact;
   if (Error E = readCallGraph(J.Sampling))
+    return E;
+  if (Error E = readSampler(J))
     return E;
 
   J.Arguments.assign(Cmd.program().begin(), Cmd.program().end());
@@ -156,77 +178,99 @@ static Error readOptions(Job &J) {
   if (J.Arguments.empty())
     return fail("no command to record. Put it after '--', as in 'jitsight "
                 "record -- lli program.ll', or name a process with -p");
-  J.CommandLine = quoteForShell(J.Arguments);
+  J.Facts.IsLaunched = true;
+  J.Facts.CommandLine = quoteForShell(J.Arguments);
   return Error::success();
 }
 
-static Expected<Sampler> attach(const Job &J, pid_t Target, StringRef File) {
+static Expected<std::unique_ptr<PerfSampler>>
+startPerf(const Job &J, pid_t Target, StringRef File) {
+  Expected<PerfTool> Tool = PerfTool::find();
+  if (!Tool)
+    return Tool.takeError();
   if (!J.Sampling.IsRunning)
-    return J.Tool.record(Target, J.Sampling, File);
+    return Tool->record(Target, J.Sampling, File);
   // perf gives up if one of the processes has ended before it gets there.
   for (unsigned TriesLeft = 4;; --TriesLeft) {
     std::vector<pid_t> Family = withDescendants(Target);
-    Expected<Sampler> S = J.Tool.record(Family, J.Sampling, File);
+    auto S = Tool->record(Family, J.Sampling, File);
     if (S || !TriesLeft || Family == withDescendants(Target))
       return S;
     consumeError(S.takeError());
   }
 }
 
-/// Samples \p Target until \p Wait returns.
-static Error sample(Job &J, const RecordingFolder &R, pid_t Target,
-                    function_ref<Error(const Sampler &)> Wait) {
-  Expected<Sampler> S = attach(J, Target, Compact ? "-" : R.perfData());
-  if (!S)
-    return S.takeError();
+/// Says why the timer has not stood in.
+static Error needsPerf(Error Why) {
+  if (Pid.getNumOccurrences())
+    return fail("--pid needs perf, but " + toString(std::move(Why)));
+  if (!TimerSampler::canSample(Event))
+    return fail("this event needs perf, but " + toString(std::move(Why)));
+  return Why;
+}
+
+static Error runCommand(Job &J, Process &Child, Sampler &S) {
   J.Shield.emplace();
-  if (Compact)
-    J.Live.emplace();
-  std::thread Reader([&] {
-    S->drain([&](StringRef Bytes) {
-      if (J.Live)
-        J.Live->add(Bytes);
-    });
-  });
-  Error Result = Wait(*S);
-  if (Error E = S->stop())
-    warn(toString(std::move(E)) +
-         ". The samples end there. If the disk is full, record with --compact");
-  Reader.join();
-  return Result;
+  auto [UserBefore, SystemBefore] = childrensTimes();
+  ErrorOr<int> Status = Child.runInForeground();
+  auto [User, System] = childrensTimes();
+  J.Facts.Warnings = S.stop();
+  if (!Status)
+    return cannotRun(J.Arguments[0], Status.getError());
+  J.WaitStatus = *Status;
+  // perf's default event leaves out the kernel.
+  J.Facts.CPUTime = (User - UserBefore).count() +
+                    (J.Facts.UsesTimer ? (System - SystemBefore).count() : 0);
+  return Error::success();
 }
 
 static Error sampleCommand(Job &J, RecordingFolder &R) {
   Expected<std::string> Library = findPreloadLibrary();
   if (!Library)
     return Library.takeError();
-  bool IsForLibdw = !Compact && J.Sampling.Stacks == CallGraph::Dwarf &&
-                    J.Tool.HasLibdw && !J.Tool.HasLibunwind;
-  Expected<std::string> JITFolder = R.openJITFolder(IsForLibdw);
-  if (!JITFolder)
-    return JITFolder.takeError();
+  if (Error E = R.openJITFolder().moveInto(J.JITFolder))
+    return E;
+  J.Program.emplace(J.Arguments, *Library, IR);
 
-  Launch Program(J.Arguments, *Library, IR);
-  Expected<Process> Child = Program.hold(*JITFolder);
+  if (J.MayUsePerf) {
+    Expected<Process> Child = J.Program->hold(J.JITFolder, nullptr);
+    if (!Child)
+      return Child.takeError();
+    auto Perf = startPerf(J, Child->pid(), R.samples());
+    if (Perf)
+      return runCommand(J, *Child, **Perf);
+    if (!J.MayUseTimer)
+      return needsPerf(Perf.takeError());
+    // The remedy is for 'jitsight doctor' to give.
+    note("sampling with the timer: " +
+         StringRef(toString(Perf.takeError())).split(". ").first);
+  }
+
+  J.Facts.UsesTimer = true;
+  auto Timer = TimerSampler::create(J.Sampling);
+  if (!Timer)
+    return Timer.takeError();
+  Expected<Process> Child = J.Program->hold(J.JITFolder, Timer->get());
   if (!Child)
     return Child.takeError();
-  return sample(J, R, Child->pid(), [&](const Sampler &) -> Error {
-    ErrorOr<int> Status = Child->runInForeground();
-    if (!Status)
-      return cannotRun(J.Arguments[0], Status.getError());
-    J.WaitStatus = *Status;
-    return Program.checkForCode(*JITFolder, J.WaitStatus);
-  });
+  if (Error E = R.saveRun(J.Facts))
+    return E;
+  if (Error E = (*Timer)->start(R.samples()))
+    return E;
+  return runCommand(J, *Child, **Timer);
 }
 
 static Error sampleRunningProcess(Job &J, const RecordingFolder &R) {
-  return sample(J, R, Pid, [&](const Sampler &S) {
-    if (!J.Limit)
-      errs() << "Recording process " << Pid << ". Press Ctrl-C to stop.\n";
-    // perf ends when its target does.
-    S.Child.awaitEnd(J.Limit);
-    return Error::success();
-  });
+  auto Perf = startPerf(J, Pid, R.samples());
+  if (!Perf)
+    return needsPerf(Perf.takeError());
+  J.Shield.emplace();
+  if (!J.Limit)
+    errs() << "Recording process " << Pid << ". Press Ctrl-C to stop.\n";
+  // perf ends when its target does.
+  (*Perf)->Child.awaitEnd(J.Limit);
+  J.Facts.Warnings = (*Perf)->stop();
+  return Error::success();
 }
 
 static void printSummary(const Profile &P) {
@@ -270,44 +314,44 @@ static sighandler_t explainInterrupt() {
   return Before;
 }
 
-static Error analyse(Job &J, const RecordingFolder &R) {
+static Error finish(Job &J, RecordingFolder &R) {
   sighandler_t Usual = explainInterrupt();
-  // With --compact, nothing is safe until the profile is saved.
-  if (!J.Live)
-    J.Shield.reset();
-  Expected<Analysed> A = J.Live ? J.Live->finish() : analyseFile(R.perfData());
-  if (!A)
-    return A.takeError();
-  A->P.CommandLine = J.CommandLine;
-  A->P.AskedForIR = IR;
-  Error Unsaved = R.save(A->P);
-  signal(SIGINT, Usual);
   J.Shield.reset();
-  printSummary(A->P);
+  Expected<RecordingFolder::Finished> F = R.analyse(J.Facts);
+  if (!F) {
+    for (const std::string &Text : J.Facts.Warnings)
+      warn(Text);
+    return joinErrors(F.takeError(), R.restoreEarlier());
+  }
+  Error Unsaved = R.save(F->P, J.Facts);
+  signal(SIGINT, Usual);
+  printSummary(F->P);
   if (Unsaved)
-    return fail(toString(std::move(Unsaved)) + ". " +
-                (J.Live ? "Make room, and record again" : howToFinish()));
-  if (A->FunctionsToInject && !J.Live)
-    R.inject(J.Tool, A->FunctionsToInject);
-  return Error::success();
+    return fail(toString(std::move(Unsaved)) + ". " + howToFinish());
+  R.inject(F->FunctionsToInject);
+  return J.Program
+             ? J.Program->checkForCode(J.JITFolder, J.WaitStatus, F->WhyNoCode)
+             : Error::success();
 }
 
 static Error record(Job &J) {
-  if (Error E = PerfTool::find().moveInto(J.Tool))
-    return E;
   Expected<RecordingFolder> R = RecordingFolder::create(Output);
   if (!R)
     return R.takeError();
-  Error Result = R->saveCommandLine(J.CommandLine);
+  Error Result = R->saveRun(J.Facts);
   if (!Result)
     Result = J.Sampling.IsRunning ? sampleRunningProcess(J, *R)
                                   : sampleCommand(J, *R);
-  if (Error E = joinErrors(std::move(Result), R->closeJITFolder()))
-    return joinErrors(std::move(E), R->restoreEarlier());
-  // From here on, 'jitsight report' can finish this recording.
-  if (Error E = R->discardEarlier())
+  if (Result)
+    return joinErrors(joinErrors(std::move(Result), R->closeJITFolder()),
+                      R->restoreEarlier());
+  // The files stay where the samples say that they are.
+  if (Error E = R->closeJITFolder())
     warn(toString(std::move(E)));
-  return analyse(J, *R);
+  // Only 'jitsight report' needs this, if what follows is interrupted.
+  J.Facts.HasEnded = true;
+  consumeError(R->saveRun(J.Facts));
+  return finish(J, *R);
 }
 
 static void printError(Error E) {
@@ -315,6 +359,7 @@ static void printError(Error E) {
 }
 
 static Expected<int> run() {
+  surviveFailedWrites();
   Job J;
   if (Error E = readOptions(J))
     return E;
@@ -328,6 +373,8 @@ static Expected<int> run() {
       return E;
     printError(std::move(E));
   }
+  J.Program.reset();
   J.Shield.reset();
+  errs().clear_error();
   return passOnStatus(J.WaitStatus);
 }

@@ -55,16 +55,6 @@ Error explainEnd(StringRef Subcommand, int WaitStatus, const Descriptor &Log) {
               (Said.empty() ? "" : ": " + Said));
 }
 
-/// perf may fill its output before it answers.
-bool awaitAnswer(Sampler &S) {
-  pollfd Ends[] = {{S.Control.Ours.get(), POLLIN, 0},
-                   {S.Output.Ours.get(), POLLIN, 0}};
-  while (!Ends[0].revents)
-    if (poll(Ends, 2, /*timeout=*/-1) > 0 && Ends[1].revents)
-      S.EarlyOutput += S.Output.receive();
-  return StringRef(S.Control.receive()).starts_with("ack");
-}
-
 std::optional<int> readKernelSetting(StringRef Name) {
   auto File = MemoryBuffer::getFileAsStream("/proc/sys/kernel/" + Name);
   int Value = 0;
@@ -98,7 +88,7 @@ Error explainRefusal(StringRef Said, const SamplingOptions &Options) {
               Said);
 }
 
-/// perf's own 512 KiB per CPU hold just 15 samples with a copy of the stack.
+/// perf's own 512 KiB per CPU hold just 7 samples with a copy of the stack.
 /// Returns the most, up to 8 MiB, that the user may lock, or 0 for no more.
 uint64_t largerBufferKiB() {
   rlimit Limit = {};
@@ -107,6 +97,18 @@ uint64_t largerBufferKiB() {
       Limit.rlim_cur / 1024 / std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L);
   uint64_t KiB = llvm::bit_floor(std::min<uint64_t>(PerCPU, 8192));
   return KiB > 512 ? KiB : 0;
+}
+
+/// The events to try for what the user has named, in turn.
+std::vector<std::string> eventsFor(const std::string &Named) {
+  if (Named.empty())
+    return {"cpu-clock:u"};
+  // Without asking, a sample's address is some instructions late.
+  auto [Name, Modifiers] = StringRef(Named).split(':');
+  if ((Name == "cycles" || Name == "cpu-cycles") &&
+      !Modifiers.contains_insensitive('p'))
+    return {(Name + ":" + Modifiers + "P").str(), Named};
+  return {Named};
 }
 
 /// A version that cannot be read counts as recent.
@@ -125,10 +127,12 @@ Expected<Process> PerfTool::start(const std::vector<std::string> &Arguments,
   std::vector<std::string> Line = {Path, "--buildid-dir", "/dev/null"};
   llvm::append_range(Line, Arguments);
   Expected<Process> Child = Process::hold(Line, [&] {
-    // Ctrl-C is for the command, but perf must not outlive us.
-    setpgid(0, 0);
+    // Ctrl-C is for the command, but perf must not outlive us. A session also
+    // has a share of the CPU of its own, however many threads the command has.
+    setsid();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     signal(SIGCHLD, SIG_DFL);
+    signal(SIGXFSZ, SIG_IGN);
     dup2(Input, STDIN_FILENO);
     dup2(Output, STDOUT_FILENO);
     dup2(Log, STDERR_FILENO);
@@ -187,6 +191,7 @@ Expected<PerfTool> PerfTool::find() {
     P.HasLibunwind |= On && Feature == "libunwind";
     P.HasLibdw |= On && Feature == "libdw-dwarf-unwind";
     P.HasLibelf |= On && Feature == "libelf";
+    P.HasZstd |= On && Feature == "zstd";
   }
 
   // --control came with 5.9.
@@ -199,9 +204,9 @@ Expected<PerfTool> PerfTool::find() {
   return P;
 }
 
-Expected<Sampler> PerfTool::record(ArrayRef<pid_t> Targets,
-                                   const SamplingOptions &Options,
-                                   StringRef Output) const {
+Expected<std::unique_ptr<PerfSampler>>
+PerfTool::record(ArrayRef<pid_t> Targets, const SamplingOptions &Options,
+                 StringRef Output) const {
   // perf takes commands on its standard input, and answers there too.
   std::vector<std::string> Common = {"record",
                                      "--control=fd:0,0",
@@ -229,15 +234,16 @@ Expected<Sampler> PerfTool::record(ArrayRef<pid_t> Targets,
   if (Options.Stacks != CallGraph::None)
     Common.emplace_back("--user-callchains");
 
-  std::vector<std::string> Events = {Options.Event};
-  if (Options.Event.empty())
-    Events = {"cycles:u", "cpu-clock:u"};
+  // The copies of a stack are much alike, and most of each is unused room.
+  if (Options.Stacks == CallGraph::Dwarf && HasZstd)
+    Common.emplace_back("--compression-level=1");
+
   std::vector<uint64_t> Buffers = {0};
   if (uint64_t KiB = largerBufferKiB())
     Buffers = {KiB, 0};
 
   std::string Said;
-  for (const std::string &Event : Events) {
+  for (const std::string &Event : eventsFor(Options.Event)) {
     for (uint64_t KiB : Buffers) {
       std::vector<std::string> Arguments = Common;
       Arguments.push_back("--event=" + Event);
@@ -247,23 +253,19 @@ Expected<Sampler> PerfTool::record(ArrayRef<pid_t> Targets,
       Expected<Channel> Control = Channel::create();
       if (!Control)
         return Control.takeError();
-      Expected<Channel> Data = Channel::create();
-      if (!Data)
-        return Data.takeError();
       Descriptor Log = createLog();
-      Expected<Process> Child = start(Arguments, Control->Theirs.get(),
-                                      Data->Theirs.get(), Log.get());
+      Expected<Process> Child =
+          start(Arguments, Control->Theirs.get(), Log.get(), Log.get());
       if (!Child)
         return Child.takeError();
       Control->Theirs.close();
-      Data->Theirs.close();
-      Sampler S{std::move(*Child), std::move(*Control), std::move(*Data),
-                std::move(Log), ""};
-      if (S.Control.send("enable\n") && awaitAnswer(S))
-        return S;
-      if (int Status = S.Child.wait(); WIFSIGNALED(Status))
-        return explainEnd("record", Status, S.Log);
-      Said = readLog(S.Log);
+      if (Control->send("enable\n") &&
+          StringRef(Control->receive()).starts_with("ack"))
+        return std::make_unique<PerfSampler>(
+            std::move(*Child), std::move(*Control), std::move(Log));
+      if (int Status = Child->wait(); WIFSIGNALED(Status))
+        return explainEnd("record", Status, Log);
+      Said = readLog(Log);
     }
   }
   return explainRefusal(Said, Options);
@@ -276,19 +278,14 @@ Error PerfTool::probe(const SamplingOptions &Options) const {
   return record(NeverRun->pid(), Options, "/dev/null").takeError();
 }
 
-void Sampler::drain(function_ref<void(StringRef)> OnBytes) const {
-  OnBytes(EarlyOutput);
-  for (std::string Piece; !(Piece = Output.receive()).empty();)
-    OnBytes(Piece);
-}
-
-Error Sampler::stop() {
+std::vector<std::string> PerfSampler::stop() {
   kill(Child.pid(), SIGTERM);
   int Status = Child.wait();
   // Having finished its file, perf raises the signal again.
   if (Status == 0 || (WIFSIGNALED(Status) && WTERMSIG(Status) == SIGTERM))
-    return Error::success();
-  return explainEnd("record", Status, Log);
+    return {};
+  return {toString(explainEnd("record", Status, Log)) +
+          ". The samples end there"};
 }
 
 Error PerfTool::inject(StringRef Data, StringRef Scratch) const {

@@ -8,35 +8,22 @@
 #ifndef JITSIGHT_TOOLS_JITSIGHT_LAUNCH_PERFTOOL_H
 #define JITSIGHT_TOOLS_JITSIGHT_LAUNCH_PERFTOOL_H
 
-#include "Perf/Records.h"
+#include "Launch/Sampler.h"
 #include "Support/Process.h"
 
 namespace jitsight::tool {
 
-enum class CallGraph { Dwarf, FramePointers, None };
-
-struct SamplingOptions {
-  std::string Event; ///< Empty for the best that the machine has.
-  unsigned Frequency = 999;
-  CallGraph Stacks = CallGraph::Dwarf;
-  /// lli's main alone has a frame of nearly the 8 KiB that perf would copy.
-  unsigned StackBytes = 32768;
-  /// The target runs its own program already, and will not exec one.
-  bool IsRunning = false;
-};
-
 /// A running `perf record`.
-struct Sampler {
+struct PerfSampler : Sampler {
+  PerfSampler(Process Child, Channel Control, Descriptor Log)
+      : Child(std::move(Child)), Control(std::move(Control)),
+        Log(std::move(Log)) {}
+
+  std::vector<std::string> stop() override;
+
   Process Child;
-  Channel Control, Output;
+  Channel Control;
   Descriptor Log;
-  std::string EarlyOutput;
-
-  /// For the output "-": passes on what perf writes, until perf has ended.
-  void drain(llvm::function_ref<void(llvm::StringRef)> OnBytes) const;
-
-  /// Makes perf finish its file.
-  llvm::Error stop();
 };
 
 class PerfTool {
@@ -45,12 +32,13 @@ public:
   static llvm::Expected<PerfTool> find();
 
   std::string Path, Version;
-  bool HasLibunwind = false, HasLibdw = false, HasLibelf = false;
+  bool HasLibunwind = false, HasLibdw = false, HasLibelf = false,
+       HasZstd = false;
 
   /// Returns once \p Targets and their future children are being sampled.
-  llvm::Expected<Sampler> record(llvm::ArrayRef<pid_t> Targets,
-                                 const SamplingOptions &Options,
-                                 llvm::StringRef Output) const;
+  llvm::Expected<std::unique_ptr<PerfSampler>>
+  record(llvm::ArrayRef<pid_t> Targets, const SamplingOptions &Options,
+         llvm::StringRef Output) const;
 
   /// Tells whether record() would work. Writes nothing.
   llvm::Error probe(const SamplingOptions &Options) const;

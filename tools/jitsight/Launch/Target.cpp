@@ -27,18 +27,34 @@ Launch::~Launch() {
 }
 
 /// A name that can stand in LD_PRELOAD, which has no escapes.
-Expected<std::string> Launch::preloadName() {
-  if (Library.find_first_of(" :$") == StringRef::npos)
-    return Library;
-  std::string Folder = "/tmp/jitsight-XXXXXX";
-  if (!mkdtemp(Folder.data()))
-    return fail("cannot create a folder in /tmp: " + sys::StrError());
-  Temporary = Folder;
-  // A link to the folder, since the plugin opens its neighbours.
-  if (std::error_code EC = sys::fs::create_link(sys::path::parent_path(Library),
-                                                Folder + "/lib"))
-    return fail(Folder, "cannot create a link there: " + EC.message());
-  return (Folder + "/lib/" + sys::path::filename(Library)).str();
+Expected<std::string> Launch::preloadName(StringRef Path) {
+  if (Path.find_first_of(" :$") == StringRef::npos)
+    return Path.str();
+  if (Temporary.empty()) {
+    std::string Folder = "/tmp/jitsight-XXXXXX";
+    if (!mkdtemp(Folder.data()))
+      return fail("cannot create a folder in /tmp: " + sys::StrError());
+    Temporary = Folder;
+    // A link to the folder, since the plugin opens its neighbours.
+    if (std::error_code EC =
+            sys::fs::create_link(sys::path::parent_path(Path), Folder + "/lib"))
+      return fail(Folder, "cannot create a link there: " + EC.message());
+  }
+  return (Temporary + "/lib/" + sys::path::filename(Path)).str();
+}
+
+static bool hasOwnAdditions() {
+  const char *Additions = getenv("JITSIGHT_ADD");
+  return Additions && *Additions;
+}
+
+Launch::Launch(std::vector<std::string> Arguments, std::string Library,
+               bool AddsIR)
+    : Arguments(std::move(Arguments)), Library(std::move(Library)),
+      AddsIR(AddsIR) {
+  if (AddsIR && hasOwnAdditions() &&
+      !StringRef(getenv("JITSIGHT_ADD")).contains_insensitive("lines"))
+    warn("--ir has no effect, since JITSIGHT_ADD is set. Add ir-lines to it");
 }
 
 static void prependToVariable(const char *Name, std::string Value) {
@@ -47,23 +63,29 @@ static void prependToVariable(const char *Name, std::string Value) {
   setenv(Name, Value.c_str(), 1);
 }
 
-Expected<Process> Launch::hold(const std::string &JITFolder) {
-  Expected<std::string> Preload = preloadName();
+Expected<Process> Launch::hold(const std::string &JITFolder,
+                               const TimerSampler *Timer) {
+  Expected<std::string> Preload = preloadName(Library);
   if (!Preload)
     return Preload.takeError();
+  if (Timer) {
+    Expected<std::string> Second = preloadName(Timer->library());
+    if (!Second)
+      return Second.takeError();
+    *Preload += ":" + *Second;
+  }
   if (const char *Others = getenv("LD_PRELOAD"); Others && *Others)
     Preload->insert(0, std::string(Others) + ":");
-  const char *Additions = getenv("JITSIGHT_ADD");
-  bool HasOwnAdditions = Additions && *Additions;
-  if (AddsIR && HasOwnAdditions &&
-      !StringRef(Additions).contains_insensitive("lines"))
-    warn("--ir has no effect, since JITSIGHT_ADD is set. Add ir-lines to it");
 
   return Process::hold(Arguments, [&] {
     setenv("LD_PRELOAD", Preload->c_str(), 1);
     setenv("JITSIGHT", "jitdump,image", 1);
     setenv("JITSIGHT_DIR", JITFolder.c_str(), 1);
-    if (!HasOwnAdditions)
+    setenv("JITSIGHT_UNREACHED_FILE", (JITFolder + UnreachedFile.str()).c_str(),
+           1);
+    if (Timer)
+      setenv(sampler::MailboxVariable, Timer->address().c_str(), 1);
+    if (!hasOwnAdditions())
       setenv("JITSIGHT_ADD", AddsIR ? "unwind,ir-lines" : "unwind", 1);
     // Shares are right only if all JIT code is known.
     unsetenv("JITSIGHT_FILTER");
@@ -75,13 +97,16 @@ Expected<Process> Launch::hold(const std::string &JITFolder) {
   });
 }
 
-Error Launch::checkForCode(const std::string &JITFolder, int WaitStatus) const {
+Error Launch::checkForCode(const std::string &JITFolder, int WaitStatus,
+                           StringRef Cause) const {
   for (const std::string &Folder : listFolder(JITFolder)) {
     CodeIndex Code(Folder);
     consumeError(Code.update());
     if (!Code.functions().empty())
       return Error::success();
   }
+  if (!Cause.empty())
+    return fail(Arguments[0], "no JIT code was recorded: " + Cause);
   if (WaitStatus)
     return fail(Arguments[0],
                 "it " + describeEnd(WaitStatus) +

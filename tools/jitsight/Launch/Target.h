@@ -3,9 +3,13 @@
 #ifndef JITSIGHT_TOOLS_JITSIGHT_LAUNCH_TARGET_H
 #define JITSIGHT_TOOLS_JITSIGHT_LAUNCH_TARGET_H
 
+#include "Launch/TimerSampler.h"
 #include "Support/Process.h"
 
 namespace jitsight::tool {
+
+/// In the plugin's folder: its warnings about JITs that it could not reach.
+constexpr llvm::StringLiteral UnreachedFile = "/.unreached";
 
 /// A command that runs with the plugin loaded. It is our own child, and perf
 /// attaches to it: as perf's child it would lose its environment, signals and
@@ -13,20 +17,21 @@ namespace jitsight::tool {
 class Launch {
 public:
   /// \p Library is the preload library. With \p AddsIR, IR becomes the source.
-  Launch(std::vector<std::string> Arguments, std::string Library, bool AddsIR)
-      : Arguments(std::move(Arguments)), Library(std::move(Library)),
-        AddsIR(AddsIR) {}
+  Launch(std::vector<std::string> Arguments, std::string Library, bool AddsIR);
   Launch(const Launch &) = delete;
   ~Launch();
 
-  /// The plugin will write below \p JITFolder.
-  llvm::Expected<Process> hold(const std::string &JITFolder);
+  /// The plugin will write below \p JITFolder. \p Timer is null for perf.
+  llvm::Expected<Process> hold(const std::string &JITFolder,
+                               const TimerSampler *Timer);
 
   /// Fails, with the likely cause, if the command has left no JIT code.
-  llvm::Error checkForCode(const std::string &JITFolder, int WaitStatus) const;
+  /// \p Cause is one that its recording shows, or empty.
+  llvm::Error checkForCode(const std::string &JITFolder, int WaitStatus,
+                           llvm::StringRef Cause) const;
 
 private:
-  llvm::Expected<std::string> preloadName();
+  llvm::Expected<std::string> preloadName(llvm::StringRef Path);
 
   std::vector<std::string> Arguments;
   std::string Library, Temporary;

@@ -2,6 +2,7 @@
 
 #include "Perf/Decoder.h"
 #include "Perf/Fields.h"
+#include "Perf/Format.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -20,15 +21,6 @@ namespace perf {
 constexpr uint64_t FormatLost = 1 << 4, BranchCounters = 1 << 19;
 constexpr uint64_t DeferredContext = -640;
 constexpr uint32_t DeferredChainRecord = 22;
-
-enum Feature {
-  BuildIdFeature = 2,
-  ReleaseFeature = 4,
-  ArchitectureFeature = 6,
-  CommandLineFeature = 11,
-  EventNamesFeature = 12,
-  ClockFeature = 29,
-};
 
 /// Whether \p Term says how to sample, and not what.
 static bool isSamplingTerm(StringRef Term) {
@@ -73,6 +65,7 @@ void Decoder::addEvent(StringRef Attributes, Words Ids) {
   llvm::copy(Attributes.take_front(sizeof(A)), reinterpret_cast<char *>(&A));
   Event &E = Known.Events.emplace_back();
   E.Name = nameFromNumbers(A.type, A.config);
+  E.Attributes = Attributes.take_front(sizeof(A)).str();
   E.SampleType = A.sample_type;
   E.ReadFormat = A.read_format;
   E.BranchType = A.branch_sample_type;
@@ -80,6 +73,7 @@ void Decoder::addEvent(StringRef Attributes, Words Ids) {
   E.RegisterMask = A.sample_regs_user;
   E.StackBytes =
       A.sample_type & PERF_SAMPLE_STACK_USER ? A.sample_stack_user : 0;
+  E.UnwoundBytes = A.config2 >> 32 == UnwoundMark ? A.config2 & UINT32_MAX : 0;
   E.MaxFrames = A.sample_max_stack ? A.sample_max_stack : PERF_MAX_STACK_DEPTH;
   E.HasIdEverywhere = A.sample_id_all;
   E.IsMonotonic = A.use_clockid && A.clockid == CLOCK_MONOTONIC;
@@ -134,6 +128,7 @@ void Decoder::addFeature(uint64_t Number, StringRef Bytes) {
   case ClockFeature:
     F.u64(); // A version, and the clock.
     Known.StartDate = F.u64();
+    Known.StartTime = F.u64();
     break;
   default:
     break;

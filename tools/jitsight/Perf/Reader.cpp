@@ -2,6 +2,7 @@
 
 #include "Perf/Reader.h"
 #include "Perf/Fields.h"
+#include "Perf/Format.h"
 #include "Support/Messages.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -13,21 +14,6 @@ using namespace llvm;
 namespace jitsight::tool {
 
 namespace perf {
-
-constexpr StringLiteral FileMagic = "PERFILE2", SwappedMagic = "2ELIFREP";
-constexpr uint64_t PipeHeaderSize = 16;
-
-/// The records that perf adds to the kernel's.
-enum ToolRecord : uint32_t {
-  EventRecord = 64,
-  TracingRecord = 66,
-  BuildIdRecord = 67,
-  RoundRecord = 68,
-  TraceRecord = 71,
-  FeatureRecord = 80,
-  CompressedRecord = 81,
-  PaddedCompressedRecord = 83,
-};
 
 /// All compressed records of a file are one stream.
 struct Reader::Decompressor {
@@ -97,7 +83,6 @@ void Reader::deliver(uint64_t UpTo) {
   std::stable_sort(Queue.begin(), End, [](const Held &A, const Held &B) {
     return A.Time < B.Time;
   });
-  OnBatch();
   for (const Held &H : make_range(Queue.begin(), End)) {
     if (std::optional<Record> R = Layouts.decode(H.Bytes))
       visit(*R, H.Bytes);
@@ -208,22 +193,6 @@ Error Reader::readRecords(StringRef &Bytes, Storage Kind) {
     Bytes = Bytes.drop_front(Size);
     countWork(Size);
   }
-}
-
-Error Reader::readPiece(StringRef Bytes) {
-  Partial.append(Bytes.data(), Bytes.size());
-  StringRef Rest = Partial;
-  if (!HasPipeHeader) {
-    if (Rest.size() < PipeHeaderSize)
-      return Error::success();
-    if (!Rest.starts_with(FileMagic))
-      return fail("it is not a perf.data");
-    Rest = Rest.drop_front(PipeHeaderSize);
-    HasPipeHeader = true;
-  }
-  Error E = readRecords(Rest, Passing);
-  Partial.erase(0, Partial.size() - Rest.size());
-  return E;
 }
 
 /// Reads an offset and a size, and returns what \p File has of that.

@@ -34,8 +34,6 @@ public:
 
   const Session &session() const { return Layouts.session(); }
 
-  /// Called before each batch of records is delivered.
-  std::function<void()> OnBatch = [] {};
   /// Called after every few megabytes that were looked at, with how much of a
   /// file has been delivered.
   std::function<void(uint64_t)> OnProgress = [](uint64_t) {};
@@ -45,8 +43,6 @@ public:
 
   /// Reads a whole file, which must stay until finish() has returned.
   llvm::Error readFile(llvm::StringRef Bytes);
-  /// Reads the next piece of what `perf record -o -` writes.
-  llvm::Error readPiece(llvm::StringRef Bytes);
   /// Delivers the records that are still held back.
   void finish();
 
@@ -57,7 +53,7 @@ private:
     std::unique_ptr<char[]> Copy;
   };
   struct Decompressor;
-  enum Storage { Lasting, Passing, Decompressed };
+  enum Storage { Lasting, Decompressed };
 
   llvm::Error readEvents(llvm::StringRef File, uint64_t EntrySize,
                          llvm::StringRef Table);
@@ -81,8 +77,6 @@ private:
   uint64_t Latest = 0, LatestOfLastRound = 0;
   uint64_t Delivered = 0, Work = 0;
   uint64_t ToSkip = 0; ///< Data that follows a record and is not counted in it.
-  bool HasPipeHeader = false;
-  std::string Partial;
   std::unique_ptr<Decompressor> Zstd;
 };
 

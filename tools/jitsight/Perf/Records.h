@@ -27,10 +27,15 @@ namespace perf {
 struct Event {
   /// Without modifiers or a hybrid CPU's kind of core: "cycles".
   std::string Name;
+  std::string Attributes; ///< All of it, as it was read.
   uint64_t SampleType = 0, ReadFormat = 0, BranchType = 0;
   uint64_t Period = 0;       ///< For samples that have none.
   uint64_t RegisterMask = 0; ///< The user registers that samples hold.
   uint32_t StackBytes = 0;
+  /// If not 0, `record` has unwound copies of this size, and left chains in
+  /// their place. The chain of a stack that is cut ends with the number of the
+  /// cause.
+  uint32_t UnwoundBytes = 0;
   uint16_t MaxFrames = 0;
   bool HasIdEverywhere = false, IsMonotonic = false;
 };
@@ -42,6 +47,7 @@ struct Session {
   std::string KernelRelease, Architecture;
   llvm::StringMap<std::string> BuildIds; ///< By path.
   uint64_t StartDate = 0;                ///< Nanoseconds since 1970, or 0.
+  uint64_t StartTime = 0;                ///< The samples' clock at that date.
 };
 
 using Words = llvm::ArrayRef<llvm::support::ulittle64_t>;

@@ -1,16 +1,11 @@
 //===- Folder.cpp - The folder that holds a recording ---------------------===//
 
 #include "Store/Folder.h"
-#include "Analysis/Analysis.h"
-#include "Perf/Reader.h"
+#include "Store/Layout.h"
 #include "Store/ProfileFile.h"
 #include "Support/JSON.h"
 #include "Support/Messages.h"
 
-#include "Format/JitDump.h"
-#include "Model/Names.h"
-
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -29,19 +24,14 @@ namespace jitsight::tool {
 
 static constexpr StringLiteral FormatName = "jitsight-recording";
 static constexpr StringLiteral ManifestFile = "/recording.json";
-static constexpr StringLiteral ProfileFile = "/profile.json";
-static constexpr StringLiteral JITFolder = "/jit";
-static constexpr StringLiteral EarlierFolder = "/.earlier";
-static constexpr StringLiteral CommandFile = "/command.txt";
-static constexpr StringLiteral DataFile = "/perf.data";
-static constexpr StringLiteral ScratchFile = "/perf.data.tmp";
-static constexpr StringLiteral ScratchProfile = "/profile.json.tmp";
 /// What hasResult() looks for is last, so a folder that has it has the others.
 static constexpr StringLiteral Parts[] = {
-    ScratchFile, ScratchProfile, CommandFile, JITFolder, ProfileFile, DataFile};
+    ScratchFile, ScratchProfile, CommandFile, RunFile,
+    JITFolder,   SamplesFile,    DataFile,    ProfileFile};
 
-static bool hasResult(const Twine &Folder) {
-  return fs::exists(Folder + ProfileFile) || fs::exists(Folder + DataFile);
+bool hasResult(const Twine &Folder) {
+  return fs::exists(Folder + ProfileFile) || fs::exists(Folder + DataFile) ||
+         fs::exists(Folder + SamplesFile);
 }
 
 /// Returns a closed descriptor if another process has the lock.
@@ -52,8 +42,7 @@ static Descriptor lockFolder(const char *Path) {
   return Lock;
 }
 
-/// Returns nothing if \p Folder is not a recording.
-static std::optional<int64_t> readVersion(StringRef Folder) {
+std::optional<int64_t> readVersion(StringRef Folder) {
   auto File = MemoryBuffer::getFile(Folder + ManifestFile);
   if (!File)
     return std::nullopt;
@@ -65,11 +54,11 @@ static std::optional<int64_t> readVersion(StringRef Folder) {
   return Manifest->getInteger("version");
 }
 
-static bool isKnown(int64_t Version) {
+bool isKnownVersion(int64_t Version) {
   return Version >= 1 && Version <= RecordingVersion;
 }
 
-static Error writeVersion(const std::string &Folder) {
+Error writeVersion(const std::string &Folder) {
   return writeFile(Folder + ManifestFile.str(), [](raw_ostream &OS) {
     OS << json::Object{{"format", FormatName}, {"version", RecordingVersion}}
        << '\n';
@@ -128,7 +117,7 @@ Error RecordingFolder::checkReplaceable(StringRef Path) {
   if (!fs::exists(Path))
     return Error::success();
   if (std::optional<int64_t> Version = readVersion(Path)) {
-    if (isKnown(*Version))
+    if (isKnownVersion(*Version))
       return Error::success();
     return fail(Path, "another version of jitsight made this recording, so it "
                       "is left alone. Name another folder with -o");
@@ -160,7 +149,8 @@ Expected<RecordingFolder> RecordingFolder::create(StringRef Path) {
 
   RecordingFolder R(Real.str().str(), std::move(Lock));
   // A 'jitsight record' that was killed has left its own set aside.
-  if (Error E = R.restoreEarlier())
+  if (Error E = fs::exists(R.Folder + ProfileFile.str()) ? R.discardEarlier()
+                                                         : R.restoreEarlier())
     return E;
   if (hasResult(R.Folder)) {
     std::string Earlier = R.Folder + EarlierFolder.str();
@@ -187,17 +177,17 @@ std::optional<RecordingFolder> RecordingFolder::reopen(StringRef Path) {
   return RecordingFolder(Path.str(), std::move(Lock));
 }
 
-Expected<std::string> RecordingFolder::openJITFolder(bool NeedsTmp) {
-  bool Usable = !isOnNoexecMount(Folder);
-  if (Usable && (!NeedsTmp || isOnNoexecMount("/tmp"))) {
+Expected<std::string> RecordingFolder::openJITFolder() {
+  if (!isOnNoexecMount(Folder)) {
     std::string Path = Folder + JITFolder.str();
     if (std::error_code EC = fs::create_directory(Path))
       return fail(Path, "cannot create the folder: " + EC.message());
     return Path;
   }
   if (isOnNoexecMount("/tmp"))
-    return fail(Folder, "perf cannot see JIT code here, nor in /tmp, which is "
-                        "mounted noexec. Name another folder with -o");
+    return fail(Folder,
+                "JIT code cannot be recorded here, nor in /tmp, which is "
+                "mounted noexec. Name another folder with -o");
   std::string Path = ("/tmp/" + StagingPrefix + "XXXXXX").str();
   if (!mkdtemp(Path.data()))
     return fail("cannot create a folder in /tmp: " + sys::StrError());
@@ -241,131 +231,6 @@ Error RecordingFolder::closeJITFolder() {
   if (EC)
     return fail(Staging, "cannot move it into the recording: " + EC.message());
   return Error::success();
-}
-
-Error RecordingFolder::saveCommandLine(StringRef Text) const {
-  return writeFile(Folder + CommandFile.str(),
-                   [&](raw_ostream &OS) { OS << Text << '\n'; });
-}
-
-Error RecordingFolder::save(const Profile &P) const {
-  std::string Scratch = Folder + ScratchProfile.str();
-  Error E = writeFile(Scratch, [&](raw_ostream &OS) { writeProfile(P, OS); });
-  if (!E && readVersion(Folder) != RecordingVersion)
-    E = writeVersion(Folder);
-  if (!E)
-    if (std::error_code EC = fs::rename(Scratch, Folder + ProfileFile))
-      E = fail(Scratch, "cannot rename it: " + EC.message());
-  unlink(Scratch.c_str());
-  return E;
-}
-
-/// LLVM's own dump of a process repeats ours without unwind tables, and samply
-/// unwinds with the first that it sees. The header stays, as perf fails on a
-/// dump that is gone.
-static void emptyDuplicateDumps(const std::string &Files) {
-  StringSet<> Ours;
-  for (StringRef Process : listFolder(Files))
-    for (StringRef File : listFolder(Process))
-      Ours.insert(sys::path::filename(File));
-  for (StringRef Process : listFolder(Files + "/.debug/jit"))
-    for (const std::string &File : listFolder(Process))
-      if (StringRef(File).ends_with(".dump") &&
-          Ours.contains(sys::path::filename(File)) &&
-          truncate(File.c_str(), sizeof(jitdump::FileHeader)) != 0)
-        warn("cannot shorten '" + printable(File) + "': " + sys::StrError());
-}
-
-void RecordingFolder::inject(const PerfTool &Tool, size_t Functions) const {
-  constexpr size_t MaxFunctions = 20000;
-  emptyDuplicateDumps(Folder + JITFolder.str());
-  if (Functions > MaxFunctions)
-    return note("perf.data is not injected, since perf would write a file for "
-                "each of " +
-                Twine(Functions) + " functions. For other tools, run " +
-                quoteForShell({"perf", "inject", "--jit", "-i", perfData(),
-                               "-o", "jit.data"}));
-  if (Error E = Tool.inject(perfData(), Folder + ScratchFile.str()))
-    warn(toString(std::move(E)) + ". The profile is whole, but other tools "
-                                  "will not find all JIT code in perf.data");
-}
-
-static Expected<Profile> readProfileIn(const std::string &Folder) {
-  auto File = MemoryBuffer::getFile(Folder + ProfileFile);
-  if (!File)
-    return fail(Folder, "the recording was not finished (profile.json: " +
-                            File.getError().message() + "). Record again");
-  Expected<json::Value> Text = parseJSON((*File)->getBuffer());
-  Expected<Profile> P = Text ? readProfile(*Text) : Text.takeError();
-  if (!P)
-    return fail(Folder, "profile.json is damaged (" +
-                            printable(toString(P.takeError())) +
-                            "). Record again");
-  return P;
-}
-
-/// Does what an interrupted `jitsight record` has left undone.
-static Expected<Profile> finishRecording(const std::string &Folder) {
-  std::optional<RecordingFolder> R = RecordingFolder::reopen(Folder);
-  Expected<Analysed> A = analyseFile(Folder + DataFile.str());
-  if (!A)
-    return A.takeError();
-  if (auto Line = MemoryBuffer::getFile(Folder + CommandFile))
-    A->P.CommandLine = printable((*Line)->getBuffer().rtrim('\n'));
-  if (!R)
-    return std::move(A->P);
-  if (Error E = R->save(A->P))
-    warn(toString(std::move(E)) +
-         ". The next report will read the samples again");
-  else if (A->FunctionsToInject)
-    if (std::optional<PerfTool> Tool = expectedToOptional(PerfTool::find()))
-      R->inject(*Tool, A->FunctionsToInject);
-  return std::move(A->P);
-}
-
-static bool isPerfData(StringRef Path) {
-  constexpr size_t MagicSize = 8;
-  if (!fs::is_regular_file(Path))
-    return false;
-  auto Start = MemoryBuffer::getFileSlice(Path, MagicSize, 0);
-  return Start && perf::looksLikePerfData((*Start)->getBuffer());
-}
-
-Expected<Profile> loadRecording(StringRef Given, StringRef Event) {
-  std::string Path = Given.str();
-  if (std::error_code EC = fs::access(Path, fs::AccessMode::Exist))
-    return fail(Path, EC.message() +
-                          ". Make a recording with 'jitsight record "
-                          "-- COMMAND', or name its folder or a perf.data");
-  // `perf record --threads` makes a folder.
-  if (std::string Data = fs::is_directory(Path) ? Path + "/data" : Path;
-      isPerfData(Data)) {
-    Expected<Analysed> A = analyseFile(Data, Event);
-    if (!A)
-      return A.takeError();
-    return std::move(A->P);
-  }
-  std::optional<int64_t> Version = readVersion(Path);
-  if (!Version)
-    return fail(Path, "not a recording, or not readable. Name the folder that "
-                      "'jitsight record' made, or a perf.data");
-  if (!isKnown(*Version))
-    return fail(Path, "the recording has version " + Twine(*Version) +
-                          ", and this jitsight reads versions 1 to " +
-                          Twine(RecordingVersion) +
-                          ". Use the jitsight that made it");
-  if (fs::exists(Path + ProfileFile))
-    return readProfileIn(Path);
-  if (std::string Earlier = Path + EarlierFolder.str();
-      fs::exists(Earlier + ProfileFile)) {
-    Expected<Profile> P = readProfileIn(Earlier);
-    if (P)
-      P->addWarning(
-          "the latest recording was not finished, so this is the one before");
-    return P;
-  }
-  return fs::exists(Path + DataFile) ? finishRecording(Path)
-                                     : readProfileIn(Path);
 }
 
 } // namespace jitsight::tool

@@ -3,8 +3,8 @@
 #ifndef JITSIGHT_TOOLS_JITSIGHT_STORE_FOLDER_H
 #define JITSIGHT_TOOLS_JITSIGHT_STORE_FOLDER_H
 
-#include "Launch/PerfTool.h"
-#include "Profile/Profile.h"
+#include "Analysis/Analysis.h"
+#include "Store/Run.h"
 #include "Support/Files.h"
 #include "Support/Process.h"
 
@@ -13,7 +13,6 @@ namespace jitsight::tool {
 constexpr const char *DefaultRecording = "jitsight-recording";
 
 /// The start of the name of a staging folder, and of the link that replaces it.
-/// perf's libdw unwinder finds JIT code only in files named /tmp/jitted-*.
 constexpr llvm::StringLiteral StagingPrefix = "jitted-record-";
 
 /// A recording that is being made.
@@ -32,29 +31,39 @@ public:
 
   /// Puts the earlier recording, if there is one, in the place of this one.
   llvm::Error restoreEarlier() const;
-  llvm::Error discardEarlier() const;
 
-  std::string perfData() const { return Folder + "/perf.data"; }
+  /// What a sampler is to write. It lasts until the profile is saved.
+  std::string samples() const;
 
   /// Creates and returns the folder for the plugin's files. It is a staging
-  /// folder in /tmp if \p NeedsTmp, or if the recording's own will not do.
-  llvm::Expected<std::string> openJITFolder(bool NeedsTmp);
+  /// folder in /tmp if the recording's own is mounted noexec.
+  llvm::Expected<std::string> openJITFolder();
 
   /// Moves staged files into the recording. A link takes their place, because
   /// perf.data names them by their old paths.
   llvm::Error closeJITFolder();
 
-  /// Kept apart from the profile, for whoever finishes the recording.
-  llvm::Error saveCommandLine(llvm::StringRef Text) const;
-  /// Leaves either the whole profile or none.
-  llvm::Error save(const Profile &P) const;
+  llvm::Error saveRun(const Run &Of) const;
 
-  /// Adds the jitdumps to perf.data, for other tools. A failure is a warning.
-  void inject(const PerfTool &Tool, size_t Functions) const;
+  struct Finished : Analysed {
+    /// Why JIT code may have gone unseen, if that is known.
+    std::string WhyNoCode;
+  };
+  /// Turns the samples into a profile, and into the draft of a perf.data.
+  llvm::Expected<Finished> analyse(const Run &Of);
+  /// Puts both in the place of the samples and of the earlier recording. If it
+  /// fails, those stay.
+  llvm::Error save(const Profile &P, const Run &Of) const;
+
+  /// Adds the jitdumps to perf.data, for other tools, if there is a perf to do
+  /// it. A failure is a warning.
+  void inject(size_t Functions) const;
 
 private:
   RecordingFolder(std::string Folder, Descriptor Lock)
       : Folder(std::move(Folder)), Lock(std::move(Lock)) {}
+
+  llvm::Error discardEarlier() const;
 
   std::string Folder, Staging;
   Descriptor Lock;

@@ -9,9 +9,9 @@
 
 namespace jitsight::tool {
 
-/// Returns the absolute path of the jitsight-plugin.so that belongs to this
+/// Returns the absolute path of the jitsight-<Part>.so that belongs to this
 /// command.
-llvm::Expected<std::string> findPreloadLibrary();
+llvm::Expected<std::string> findPreloadLibrary(llvm::StringRef Part = "plugin");
 
 } // namespace jitsight::tool
 

@@ -10,6 +10,8 @@
 #include "llvm/Support/Process.h"
 
 #include <cstring>
+#include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -39,6 +41,29 @@ std::string Channel::receive() const {
   ssize_t Size =
       sys::RetryAfterSignal(-1, ::read, Ours.get(), &Buffer[0], sizeof(Buffer));
   return {Buffer, static_cast<size_t>(std::max<ssize_t>(Size, 0))};
+}
+
+/// The signals that we ignore, and that a child is to die of as usual.
+static SmallVector<int, 2> IgnoredSignals;
+
+void surviveFailedWrites() {
+  for (int Signal : {SIGPIPE, SIGXFSZ})
+    if (signal(Signal, SIG_IGN) != SIG_IGN)
+      IgnoredSignals.push_back(Signal);
+  // No file of ours is to take a closed stream's number.
+  for (int FD = 0; FD <= STDERR_FILENO; ++FD)
+    if (fcntl(FD, F_GETFD) < 0)
+      open("/dev/null", O_RDWR | O_CLOEXEC);
+}
+
+std::pair<std::chrono::nanoseconds, std::chrono::nanoseconds> childrensTimes() {
+  rusage Used = {};
+  getrusage(RUSAGE_CHILDREN, &Used);
+  auto Length = [](timeval T) {
+    return std::chrono::seconds(T.tv_sec) +
+           std::chrono::microseconds(T.tv_usec);
+  };
+  return {Length(Used.ru_utime), Length(Used.ru_stime)};
 }
 
 /// The child's side: a failed exec is answered with one byte, its errno.
@@ -72,6 +97,8 @@ Expected<Process> Process::hold(const std::vector<std::string> &Arguments,
   if (Pid != 0)
     return Process(Pid, std::move(*Cue));
   signal(SIGCHLD, Inherited);
+  for (int Signal : IgnoredSignals)
+    signal(Signal, SIG_DFL);
   Prepare();
   awaitCue(*Cue, Arguments);
 }

@@ -101,6 +101,13 @@ private:
   sigset_t Blocked, Before;
 };
 
+/// From now on, a closed or broken stream or a limit on the size of files gives
+/// this process only failed writes. Its children start as it did itself.
+void surviveFailedWrites();
+
+/// The user and the system time of the children that have been waited for.
+std::pair<std::chrono::nanoseconds, std::chrono::nanoseconds> childrensTimes();
+
 /// "died of signal 9 (Killed)" or "exited with status 3".
 std::string describeEnd(int WaitStatus);
 

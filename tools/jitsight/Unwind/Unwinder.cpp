@@ -205,6 +205,19 @@ StackCut followChain(const Architecture &Arch, const perf::Sample &S,
   }
 }
 
+StackCut takeUnwoundChain(const perf::Sample &S, SiteFinder Find,
+                          SmallVectorImpl<const Site *> &Sites) {
+  for (uint64_t Return : S.Chain.drop_front(!S.Chain.empty())) {
+    if (Return <= static_cast<uint64_t>(StackCut::Last))
+      return static_cast<StackCut>(Return);
+    const Site *Caller = Find(Return - 1);
+    if (!Caller)
+      return StackCut::NoFile;
+    Sites.push_back(Caller);
+  }
+  return StackCut::No;
+}
+
 } // namespace
 
 std::optional<uint64_t> userAddress(const Architecture &Arch,
@@ -220,6 +233,8 @@ StackCut unwind(const Architecture &Arch, const perf::Sample &S,
                 SiteFinder Find, SmallVectorImpl<const Site *> &Sites) {
   if (S.Of->StackBytes)
     return StackWalk(Arch, S, Find).run(Sites);
+  if (S.Of->UnwoundBytes)
+    return takeUnwoundChain(S, Find, Sites);
   if (S.Of->SampleType & PERF_SAMPLE_CALLCHAIN)
     return followChain(Arch, S, Find, Sites);
   return StackCut::No;
