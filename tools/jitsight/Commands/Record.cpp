@@ -344,7 +344,7 @@ static Error record(Job &J) {
                                   : sampleCommand(J, *R);
   if (Result)
     return joinErrors(joinErrors(std::move(Result), R->closeJITFolder()),
-                      R->restoreEarlier());
+                      R->abandon());
   // The files stay where the samples say that they are.
   if (Error E = R->closeJITFolder())
     warn(toString(std::move(E)));

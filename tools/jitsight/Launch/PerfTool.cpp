@@ -263,7 +263,11 @@ PerfTool::record(ArrayRef<pid_t> Targets, const SamplingOptions &Options,
           StringRef(Control->receive()).starts_with("ack"))
         return std::make_unique<PerfSampler>(
             std::move(*Child), std::move(*Control), std::move(Log));
-      if (int Status = Child->wait(); WIFSIGNALED(Status))
+      int Status = Child->wait();
+      // The next perf would keep it under another name.
+      if (sys::fs::is_regular_file(Output))
+        unlink(Output.str().c_str());
+      if (WIFSIGNALED(Status))
         return explainEnd("record", Status, Log);
       Said = readLog(Log);
     }

@@ -102,6 +102,16 @@ Error RecordingFolder::restoreEarlier() const {
   return discardEarlier();
 }
 
+Error RecordingFolder::abandon() const {
+  if (!IsNew)
+    return restoreEarlier();
+  if (Error E = removeParts(Folder))
+    return E;
+  unlink((Folder + ManifestFile.str()).c_str());
+  rmdir(Folder.c_str());
+  return Error::success();
+}
+
 Error RecordingFolder::discardEarlier() const {
   std::string Earlier = Folder + EarlierFolder.str();
   if (Error E = removeParts(Earlier))
@@ -132,6 +142,7 @@ Error RecordingFolder::checkReplaceable(StringRef Path) {
 Expected<RecordingFolder> RecordingFolder::create(StringRef Path) {
   if (Error E = checkReplaceable(Path))
     return E;
+  bool IsNew = !fs::exists(Path);
   // Private, since the samples hold copies of the command's stack.
   SmallString<128> Real;
   std::error_code EC =
@@ -148,6 +159,7 @@ Expected<RecordingFolder> RecordingFolder::create(StringRef Path) {
                       "another folder with -o");
 
   RecordingFolder R(Real.str().str(), std::move(Lock));
+  R.IsNew = IsNew;
   // A 'jitsight record' that was killed has left its own set aside.
   if (Error E = fs::exists(R.Folder + ProfileFile.str()) ? R.discardEarlier()
                                                          : R.restoreEarlier())

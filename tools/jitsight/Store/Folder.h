@@ -31,6 +31,8 @@ public:
 
   /// Puts the earlier recording, if there is one, in the place of this one.
   llvm::Error restoreEarlier() const;
+  /// For a recording that could not start. Also removes a folder that is new.
+  llvm::Error abandon() const;
 
   /// What a sampler is to write. It lasts until the profile is saved.
   std::string samples() const;
@@ -67,6 +69,7 @@ private:
 
   std::string Folder, Staging;
   Descriptor Lock;
+  bool IsNew = false;
 };
 
 /// \p Path is a recording, which is finished now if need be, or a perf.data.
