@@ -1,9 +1,10 @@
 """Writes the recording of a query engine that spends 84% of 10 s compiling.
 
-usage: make-engine-recording.py FOLDER [new|gaps]
+usage: make-engine-recording.py FOLDER [new|gaps|namesakes]
 
 Each sample weighs 1 ms. The new run has other counters, and a faster scan. The
-one with gaps has a warning, many cut stacks, and lacks one function.
+one with gaps has a warning, many cut stacks, and lacks one function. The
+last has more names that are hard to find, or to tell apart.
 """
 import base64
 import json
@@ -188,6 +189,16 @@ sample(
 )
 cut = native("[cut: no unwind rule]", "")
 sample(200 if has_gaps else 10, WORKER, cut, fast_scan, cut=2)
+
+if sys.argv[2:] == ["namesakes"]:
+    for name, tier, label in [
+        ("label: f", "baseline", "SELECT 1"),
+        ("main::$_0::operator()(int) const", "baseline", "select  1"),
+        ("db::Column<long>::sum() const", "O2", 'a "b"'),
+        ("db::Column<long>::sum() const", "o2", "sum(price)"),
+    ]:
+        linked = link("same.o", tier, label, MAIN, 1)
+        sample(100, MAIN, main, jit(name, linked, 16))
 
 folder = Path(sys.argv[1])
 folder.mkdir()

@@ -2,8 +2,10 @@
 
 #include "Analysis/Analysis.h"
 #include "Code/LinkedELF.h"
+#include "Profile/Warnings.h"
 #include "Support/Files.h"
 #include "Tool/PerfData.h"
+#include "Views/Advice.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -19,6 +21,8 @@ using namespace llvm;
 using namespace jitsight::tool;
 using namespace jitsight::test;
 using testing::ElementsAre;
+using testing::EndsWith;
+using testing::HasSubstr;
 
 namespace {
 
@@ -35,7 +39,7 @@ protected:
 
   std::string dumpPath() const {
     std::string Pid = utostr(File.Pid);
-    return (Home + "/jit/jitted-" + Pid + "-x/jit-" + Pid + ".dump").str();
+    return (Home + Below + "/jitted-" + Pid + "-x/jit-" + Pid + ".dump").str();
   }
 
   void mapDump() {
@@ -56,7 +60,7 @@ protected:
   }
 
   Expected<Analysed> tryAnalysis(StringRef Event = "") {
-    Dumps[(Home + "/perf.data").str()] = File.Bytes;
+    Dumps[(Home + "/perf.data").str()] = File.Bytes; // It is written last.
     for (const auto &Each : Dumps) {
       EXPECT_FALSE(
           sys::fs::create_directories(sys::path::parent_path(Each.first)));
@@ -78,6 +82,7 @@ protected:
   }
 
   SmallString<128> Home;
+  StringRef Below = "/jit"; ///< Where in Home the processes have their folders.
   PerfData File;
   std::map<std::string, std::string> Dumps;
   Profile P;
@@ -160,7 +165,71 @@ TEST_F(Analysing, FindsADumpWhoseMappingWasLost) {
   File.change(PERF_RECORD_LOST_SAMPLES, asWords({3}));
   EXPECT_THAT(leaves(), ElementsAre("*early", "*late"));
   EXPECT_THAT(P.Warnings, ElementsAre("perf lost 3 records and kept 2 samples. "
-                                      "Record with a lower --frequency"));
+                                      "Record at a lower frequency, with -F"));
+}
+
+TEST_F(Analysing, TakesALostDumpFromElsewhereOnlyIfItIsOfThisRun) {
+  Below = "";
+  auto NameIfStarted = [&](std::chrono::hours FromNow) {
+    File = PerfData();
+    File.startAt(
+        std::chrono::nanoseconds(
+            std::chrono::system_clock::now().time_since_epoch() + FromNow)
+            .count());
+    Dumps.clear();
+    load("scan", 0x10000);
+    File.change(PERF_RECORD_LOST, asWords({0, 3}));
+    File.sample(0x10010);
+    return leaves().front();
+  };
+  EXPECT_EQ(NameIfStarted(std::chrono::hours(-1)), "*scan");
+  EXPECT_EQ(NameIfStarted(std::chrono::hours(1)), "[unknown]");
+}
+
+TEST_F(Analysing, WarnsOfADumpThatItsWriterDidNotFinish) {
+  mapDump();
+  File.map(0x10000, 0x1000, "//anon");
+  load("flushed", 0x10000);
+  load("buffered", 0x10100);
+  File.sample(0x10010);
+  File.sample(0x10110);
+  Dumps[dumpPath()].pop_back();
+  EXPECT_THAT(leaves(), ElementsAre("*flushed", "*[unnamed JIT code]"));
+  EXPECT_THAT(P.Warnings, ElementsAre(HasSubstr("is cut off, so its last")));
+  Dumps[dumpPath()].clear();
+  leaves();
+  EXPECT_THAT(P.Warnings, ElementsAre(HasSubstr("is cut off, so its last")));
+}
+
+TEST_F(Analysing, AsksOnlyForTheTimesThatAreMissing) {
+  mapDump();
+  load("first", 0x10000);
+  load("second", 0x10000);
+  File.sample(0x10010);
+  // The flag for stamps from the processor's counter.
+  Dumps[dumpPath()][32] = 1;
+  EXPECT_THAT(leaves(), ElementsAre("*second"));
+  EXPECT_THAT(P.Warnings, ElementsAre(EndsWith("processor's counter")));
+}
+
+TEST_F(Analysing, DoesNotCallAMissingFileStripped) {
+  File = PerfData({"cpu-clock"}, /*MoreFields=*/0);
+  File.map(0x10000, 0x1000, (Home + "/libgone.so").str());
+  File.sampleWith(0x10010, "");
+  EXPECT_THAT(leaves(), ElementsAre("[unknown]"));
+  EXPECT_THAT(gapsOf(P),
+              ElementsAre(HasSubstr("'libgone.so' is gone or has changed")));
+  EXPECT_EQ(howToGetNames(P, P.Functions.front()), "");
+  P.Warnings.clear();
+  EXPECT_THAT(howToGetNames(P, P.Functions.front()), HasSubstr("symbols"));
+}
+
+TEST_F(Analysing, CountsAnEventOnceThatWasAskedForTwice) {
+  File = PerfData({"cycles:k", "cycles:u", "cycles/period=9/"});
+  for (File.Event = 0; File.Event < 3; ++File.Event)
+    File.sample(File.Event ? 0x10010 : 0xffffffff81000000);
+  EXPECT_THAT(leaves(), ElementsAre("[kernel]", "[unknown]"));
+  EXPECT_THAT(P.Warnings.front(), HasSubstr("has cycles more than once"));
 }
 
 TEST_F(Analysing, WarnsOfADumpThatIsGone) {
@@ -168,9 +237,9 @@ TEST_F(Analysing, WarnsOfADumpThatIsGone) {
   File.map(0x10000, 0x1000, "//anon");
   File.sample(0x10010);
   EXPECT_THAT(leaves(), ElementsAre("*[unnamed JIT code]"));
-  EXPECT_THAT(P.Warnings,
-              ElementsAre(testing::EndsWith(
-                  "this jitdump is gone, so its code has no names")));
+  EXPECT_THAT(
+      P.Warnings,
+      ElementsAre(EndsWith("this jitdump is gone, so its code has no names")));
 }
 
 TEST_F(Analysing, TakesThePreciseAddress) {
@@ -195,8 +264,8 @@ TEST_F(Analysing, TakesTheFirstEventWithSamplesFromAllKindsOfCore) {
   EXPECT_EQ(leaves("Branches").size(), 1U);
   EXPECT_EQ(leaves("faults").size(), 0U);
   EXPECT_THAT(toString(tryAnalysis("misses").takeError()),
-              testing::EndsWith("it has no event 'misses'. It has: branches, "
-                                "cycles, faults"));
+              EndsWith("it has no event 'misses'. It has: branches, "
+                       "cycles, faults"));
 }
 
 /// This very program stands for one that was replaced while it runs.

@@ -29,6 +29,7 @@ public:
   uint16_t Flags = PERF_RECORD_MISC_USER;
   std::string Bytes = "PERFILE2" + asWords({16});
 
+  /// Each unit that a name starts with has a type of its own.
   explicit PerfData(llvm::ArrayRef<llvm::StringRef> Names = {"cpu-clock:u"},
                     uint64_t MoreFields = PERF_SAMPLE_CALLCHAIN) {
     constexpr uint32_t EventRecord = 64, NamesFeature = 12, MachineFeature = 6;
@@ -43,6 +44,8 @@ public:
     A.sample_stack_user = 32;
     std::string Table = asWords({NamesFeature, asPair(Names.size(), 0)});
     for (size_t Id = 0; Id < Names.size(); ++Id) {
+      A.type = Names[Id].contains("_pmu/") ? PERF_TYPE_MAX + Id : 0;
+      A.exclude_user = Names[Id].ends_with(":k");
       add(EventRecord,
           std::string(reinterpret_cast<char *>(&A), sizeof(A)) + asWords({Id}));
       std::string Name = padded(Names[Id]);
@@ -100,6 +103,13 @@ public:
 
   void exit() {
     change(PERF_RECORD_EXIT, asWords({asPair(Pid, 1), asPair(Tid, 1), Time}));
+  }
+
+  /// As with `-k 1`. \p Date is in nanoseconds since 1970.
+  void startAt(uint64_t Date) {
+    constexpr uint64_t ClockFeature = 29;
+    add(FeatureRecord,
+        asWords({ClockFeature, asPair(1, CLOCK_MONOTONIC), Date, Time}));
   }
 
   void endRound() { add(68); }

@@ -136,6 +136,16 @@ TEST_F(Unwinding, TrustsAFramePointerOnlyIfItLeadsToACall) {
 TEST_F(Unwinding, EndsWhereTheStackDoesNotMoveUp) {
   function(1, Rule::withFramePointer(*Arch));
   EXPECT_EQ(fromCopy(0x110, {Top, 0x110}, Top), "1 1");
+  EXPECT_EQ(Cut, StackCut::DeadEnd);
+}
+
+TEST_F(Unwinding, DoesNotSayThatCodeWithARuleHasNone) {
+  function(1, frameOf(8));
+  Site &Caller = function(2, frameOf(8));
+  EXPECT_EQ(fromCopy(0x110, {0x210, 0xbad0}), "1 2");
+  EXPECT_EQ(Cut, StackCut::DeadEnd);
+  Caller.IsDerived = true;
+  EXPECT_EQ(fromCopy(0x110, {0x210, 0xbad0}), "1 2");
   EXPECT_EQ(Cut, StackCut::NoRule);
 }
 

@@ -254,27 +254,15 @@ class PageTest(unittest.TestCase):
     def check_search(self):
         """Each frame and row is found by the name that the page draws."""
         # A driver's own script may not see the page's constants.
-        missed = self.run_script(
+        checked, missed = self.run_script(
             "const script = document.createElement('script');"
             "script.text = arguments[0];"
             "document.body.append(script);"
-            "return window.missed",
-            """
-            const drawn = draw => {
-              const element = document.createElement("div");
-              draw(element);
-              return element.textContent;
-            };
-            window.missed = sites.filter(
-                site => !/^tiny_.../.test(site.name)).flatMap(site => [
-              drawn(element => addName(element, site, Infinity)),
-              drawn(element => addName(element, site, 0)),
-              ...site.inlined ? [] : [drawn(element => drawNameCell(element, {
-                name: site.short, clues: site.clues, f: site}))],
-            ].filter(text => !findSites(text).isMatch[site.id]));
-            """,
+            "return window.verdict",
+            Path(__file__).with_name("find-every-name.js").read_text(),
         )
         self.assertEqual(missed, [])
+        return checked
 
     def check_code(self, recording, name):
         """The panel has the sampled instructions of `jitsight annotate`."""

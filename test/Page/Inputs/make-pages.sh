@@ -2,10 +2,11 @@
 # Writes the recordings and the pages that test_figures.py and test_use.py open.
 set -eu
 tests=$(dirname "$0")/../..
-for run in engine new gaps; do
+for run in engine new gaps namesakes; do
   "$1" "$tests/Inputs/make-engine-recording.py" $run $run
 done
 jitsight report engine --html report.html
+jitsight report namesakes --html namesakes.html
 jitsight report --diff engine new --html diff.html
 jitsight report --diff engine gaps --html removed.html
 jitsight report gaps --jit-only --html gaps.html

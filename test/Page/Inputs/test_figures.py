@@ -181,6 +181,8 @@ class Figures(PageTest):
         self.assertIn("Record with --ir", self.text("#code .note"))
         self.click("#rows button", "parse")
         self.assertIn("JIT functions only", self.text("#code .note"))
+        self.click("#rows button", "[unknown]")
+        self.assertIn("Install its debug symbols", self.text("#code .note"))
 
     def test_comparison(self):
         self.open("diff.html")

@@ -24,7 +24,7 @@ class Real(PageTest):
         self.assertEqual([name for name in names if "@" not in name], ["main"])
 
     def test_every_shown_name_finds_its_function(self):
-        self.check_search()
+        self.assertGreater(self.check_search(), 200)
 
     def test_no_figure_is_clipped(self):
         for width in [1280, 420]:

@@ -30,7 +30,24 @@ class Use(PageTest):
         )
 
     def test_every_shown_name_finds_its_function(self):
-        self.check_search()
+        for page in "report.html", "diff.html", "namesakes.html":
+            self.open(page)
+            self.assertGreater(self.check_search(), 200)
+
+    def test_a_row_is_told_from_its_namesakes(self):
+        self.open("namesakes.html")
+        for by, name, found in [
+            ("label", "SELECT 1", "label: f"),
+            ("label", "select  1", "main::lambda"),
+            ("object", "same.o O2", "Column::sum"),
+        ]:
+            self.choose("#by", by)
+            self.click("#rows button", name)
+            [row] = self.rows()
+            self.assertRegex(row[-1], "^" + found)
+            self.press(Keys.ESCAPE)
+        self.search("sum")
+        self.assertIn("2 functions, and 1 function in", self.text("#matches"))
 
     def test_a_part_of_a_label_finds_it(self):
         # The text is in the name of a function too.

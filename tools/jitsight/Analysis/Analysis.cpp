@@ -5,6 +5,7 @@
 #include "Analysis/ProcessTable.h"
 #include "Code/InputFile.h"
 #include "Perf/Reader.h"
+#include "Profile/Warnings.h"
 #include "Support/Messages.h"
 #include "Support/Process.h"
 #include "Support/Progress.h"
@@ -60,7 +61,10 @@ private:
 
   const perf::Event *Chosen = nullptr;
   std::set<std::string> OtherEvents;
+  bool HasRepeat = false;
   uint64_t Lost = 0, LostSamples = 0, Strays = 0;
+  /// The number of samples in each file that could not be read.
+  std::map<StringRef, uint64_t> InMissingFile;
   SmallVector<const Site *, 128> Sites;
   /// All that was looked up for them, in order.
   SmallVector<std::pair<const Site *, uint64_t>, 128> Lookups;
@@ -113,11 +117,12 @@ void Analyser::passOn(perf::Sample S, uint64_t Time, StackCut Cause) {
 void Analyser::visit(const perf::Sample &S, uint64_t Time) {
   begin();
   // A hybrid CPU has one event of this name for each kind of core.
-  if (S.Of != Chosen && S.Of->Name != Chosen->Name) {
+  if (S.Of->Name != Chosen->Name) {
     OtherEvents.insert(printable(S.Of->Name));
     return;
   }
-  if (!D.Arch)
+  HasRepeat |= S.Of->IsRepeat;
+  if (S.Of->IsRepeat || !D.Arch)
     return;
   ProcessTable::Process &Process = Processes.at(S.Pid, Time);
   auto Find = [&](uint64_t Address) {
@@ -140,8 +145,12 @@ void Analyser::visit(const perf::Sample &S, uint64_t Time) {
     const FunctionEntry &Leaf = D.P.Functions[Sites.back()->Function];
     bool IsStray = !Leaf.IsJIT && Leaf.Object.empty();
     Strays += IsStray;
+    if (Sites.back()->IsFileMissing && !Leaf.IsJIT)
+      ++InMissingFile[Leaf.Object];
     Cause = unwind(*D.Arch, S, Find, Sites);
-    if (IsStray && Cause != StackCut::No)
+    bool EndsOutsideCode = !Lookups.back().first;
+    if ((IsStray && Cause != StackCut::No) ||
+        (Lost && EndsOutsideCode && Cause == StackCut::DeadEnd))
       Cause = StackCut::NoMapping;
   }
   if (Observe)
@@ -183,12 +192,19 @@ void Analyser::addWarnings() {
     D.P.addWarning("this is the profile of " + D.P.Event + " alone, without " +
                    join(OtherEvents, ", ") +
                    ". --event chooses one in a perf.data");
+  if (HasRepeat)
+    D.P.addWarning("the file has " + D.P.Event +
+                   " more than once, and this is the profile of the first");
   // A few lost records matter only if one of them was a mapping.
   size_t Kept = D.P.Samples.size();
   if (uint64_t Most = std::max(Lost, LostSamples);
       Most > Kept / 100 || (Lost && Strays))
     D.P.addWarning("perf lost " + Twine(Most) + " records and kept " +
-                   Twine(Kept) + " samples. Record with a lower --frequency");
+                   Twine(Kept) +
+                   " samples. Record at a lower frequency, with -F");
+  for (auto [Name, Count] : InMissingFile)
+    if (Count > Kept / 100)
+      D.P.addWarning(describeMissingFile(Name));
   if (Strays > Kept / 100)
     D.P.addWarning(Twine(Strays) + " of " + Twine(Kept) +
                    " samples are at addresses for which the recording has no "

@@ -4,6 +4,8 @@
 
 #include "Support/Text.h"
 
+#include "llvm/Support/FileSystem.h"
+
 using namespace llvm;
 
 namespace jitsight::tool {
@@ -41,15 +43,29 @@ JITSpace JITSpace::forked() const {
   return Child;
 }
 
-void JITSpace::update() {
-  for (JITSource *Source : Sources) {
-    if (Error E = Source->Index.update()) {
-      std::string Text = toString(std::move(E));
-      if (!std::exchange(Source->IsDamaged, true))
-        D->P.addWarning(Text + ". The JIT code from there on has no names");
-    }
-    Source->InProfile.resize(Source->Index.functions().size(), Profile::None);
-  }
+void JITSpace::follow(JITSource &Source) {
+  Sources.push_back(&Source);
+  uint64_t Size = 0;
+  Error Damage = Source.Index.update();
+  bool IsEmpty = Source.Index.origin() == CodeIndex::Dump &&
+                 !sys::fs::file_size(Source.Path, Size) && !Size;
+  Source.IsCutOff =
+      IsEmpty || (!Damage && errorToBool(Source.Index.checkWhole()));
+  if (std::string Text = toString(std::move(Damage)); !Text.empty() && !IsEmpty)
+    D->P.addWarning(Text + ". The JIT code from there on has no names");
+  for (const std::string &Gap : Source.Index.gaps())
+    D->P.addWarning(Gap);
+  Source.InProfile.resize(Source.Index.functions().size(), Profile::None);
+}
+
+/// For code that has replaced other code at a time that is not known.
+static StringRef howToGetTimes(const CodeIndex &Index) {
+  if (Index.origin() == CodeIndex::PerfMap)
+    return "A perf map has no times, so have the host write a jitdump";
+  if (!Index.hasTimes())
+    return "Have the host stamp its jitdump with CLOCK_MONOTONIC, and not with "
+           "the processor's counter";
+  return "Record with 'perf record -k 1'";
 }
 
 /// A host may write a dump or a map of its own, of the same code.
@@ -116,8 +132,11 @@ void JITSpace::apply(JITSource &Source, const CodeIndex::Change &C,
     Source.InProfile[I] = D->P.addFunction(Code);
     D->P.Functions.back().Owner = Object;
     D->P.Functions.back().Machine = Source.Index.machine();
-    IsAmbiguous |=
-        !IsTimed && Source.MappedImages.empty() && Live.find(Code.Address);
+    if (!IsTimed && Source.MappedImages.empty() && Live.find(Code.Address) &&
+        !std::exchange(Source.IsAmbiguous, true))
+      D->P.addWarning("JIT code was replaced at times that are not known, so "
+                      "some samples may have the name of later code. " +
+                      howToGetTimes(Source.Index));
     Live.assign(Code.Address, Code.Size,
                 {&Source, &Code, Code.Address, IsTimed ? C.Time : 0});
   }

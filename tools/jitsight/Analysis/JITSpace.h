@@ -12,15 +12,17 @@ namespace jitsight::tool {
 
 /// One manifest, dump or perf map, and how far it has been followed.
 struct JITSource {
-  explicit JITSource(llvm::StringRef Path) : Index(Path) {}
+  explicit JITSource(llvm::StringRef Path) : Path(Path), Index(Path) {}
 
+  std::string Path;
   CodeIndex Index;
   /// For each function of the index, its number in the profile, or None.
   std::vector<Profile::Index> InProfile;
   /// By the number of each function that is on a stack, its sites by offset.
   std::map<size_t, std::map<uint32_t, const Site *>> Sites;
   size_t NextChange = 0;
-  bool IsDamaged = false;
+  bool IsCutOff = false;
+  bool IsAmbiguous = false; ///< It has replaced code at an unknown time.
   /// It is the parent's, of a process that was forked before the recording.
   bool IsInherited = false;
   /// The objects whose images the process has mapped.
@@ -51,9 +53,8 @@ public:
   /// What a child starts with.
   JITSpace forked() const;
 
-  void follow(JITSource &Source) { Sources.push_back(&Source); }
-  /// Reads what the sources have gained.
-  void update();
+  /// Reads \p Source, and warns of what it lacks.
+  void follow(JITSource &Source);
   /// Adds functions to the profile as they come into being.
   void advanceTo(uint64_t Time, ThreadFinder FindThread);
   /// The mapping of an image tells when its code came, on any clock.
@@ -61,8 +62,6 @@ public:
 
   /// Null also where other code may have come unnoticed.
   const Placed *find(uint64_t Address) const;
-  /// Whether code was replaced at a time that is not known.
-  bool isAmbiguous() const { return IsAmbiguous; }
 
 private:
   void apply(JITSource &Source, const CodeIndex::Change &C,
@@ -73,7 +72,7 @@ private:
   bool isLive(const CodeIndex::Function &F) const;
 
   Draft *D;
-  bool HasClock, IsAmbiguous = false;
+  bool HasClock;
   std::vector<JITSource *> Sources;
   RangeMap<Placed> Live;
   uint64_t Now = 0;

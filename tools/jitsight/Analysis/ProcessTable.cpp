@@ -37,8 +37,6 @@ Profile::Index ProcessTable::thread(Process &P, uint32_t Tid) {
 
 void ProcessTable::advance(Process &P, uint64_t Time) {
   P.Now = std::max(P.Now, Time);
-  if (std::exchange(P.LastBatch, Batch) != Batch)
-    P.Code.update();
   P.Code.advanceTo(Time, [&](const JITSource &Source, uint32_t Tid) {
     // In a pid namespace, only the main thread can be told by its id.
     if (Source.Index.pid() != P.Pid && Tid != Source.Index.pid())
@@ -58,25 +56,20 @@ ProcessTable::Process &ProcessTable::at(uint32_t Pid, uint64_t Time) {
   return P;
 }
 
-void ProcessTable::end(Process &P) {
-  // Functions that never ran count too.
-  P.LastBatch = 0;
-  advance(P, UINT64_MAX);
-  IsAmbiguous |= P.Code.isAmbiguous();
-}
+/// Functions that never ran count too.
+void ProcessTable::end(Process &P) { advance(P, UINT64_MAX); }
 
 void ProcessTable::finish() {
   for (auto &[Pid, P] : Processes)
     end(P);
   Processes.clear();
+  // One that still grows may end anywhere, at no cost to these samples.
   for (const JITSource &Source : Sources)
-    for (const std::string &Gap : Source.Index.gaps())
-      D.P.addWarning(Gap);
-  if (IsAmbiguous)
-    D.P.addWarning(
-        "JIT code was replaced at times that are not known, so some samples "
-        "may have the name of later code. Use a jitdump, and 'perf record -k "
-        "1'");
+    if (Source.IsCutOff && HasUnnamedCode)
+      D.P.addWarning(toString(
+          fail(Source.Path,
+               "it is cut off, so its last functions have no names. A writer "
+               "that buffers, as CPython does, finishes it at a normal exit")));
 }
 
 void ProcessTable::apply(const perf::Naming &N, uint64_t) {
@@ -151,7 +144,6 @@ JITSource *ProcessTable::follow(Process &P, StringRef Folder, StringRef Dump) {
     if (filename(Folder).starts_with("jitted-"))
       OwnFolders[filename(Folder)] = It->second;
     P.Code.follow(*It->second);
-    P.Code.update();
     uint32_t Writer = It->second->Index.pid();
     It->second->IsInherited =
         !P.IsNew && Writer != P.Pid && Processes.count(Writer);
@@ -209,7 +201,7 @@ void ProcessTable::apply(const perf::Mapping &M, uint64_t Time) {
 
 /// Returns whether \p P has gained a source.
 bool ProcessTable::followPerfMap(Process &P) {
-  if (std::exchange(P.LastBatchWithoutMap, Batch) == Batch)
+  if (std::exchange(P.HasLookedForMap, true))
     return false;
   std::string Path = "/tmp/perf-" + utostr(P.Pid) + ".map";
   sys::fs::file_status Status;
@@ -222,7 +214,6 @@ bool ProcessTable::followPerfMap(Process &P) {
   if (P.IsNew && Session.StartDate > Date)
     return false;
   P.Code.follow(*(P.Sources[Path] = &Sources.emplace_back(Path)));
-  P.LastBatch = 0;
   advance(P, 0);
   return true;
 }
@@ -231,11 +222,23 @@ bool ProcessTable::followPerfMap(Process &P) {
 bool ProcessTable::followLostFolder(Process &P) {
   if (!HasGaps || std::exchange(P.HasLookedForFolder, true))
     return false;
+  std::string Pid = utostr(P.Pid), Dump = "jit-" + Pid + ".dump";
+  // Outside a recording's own folder, other runs may have had the same id.
+  auto IsOfThisRun = [&](StringRef Folder) {
+    sys::fs::file_status Status;
+    if (!Session.StartDate || sys::fs::status(Folder + "/" + Dump, Status))
+      return false;
+    uint64_t Date = Status.getLastModificationTime().time_since_epoch().count();
+    return Date >= Session.StartDate && Date <= D.EndDate;
+  };
   bool IsFound = false;
-  for (StringRef Folder : listFolder(Home + "/jit"))
-    if (filename(Folder).starts_with("jitted-" + utostr(P.Pid) + "-") &&
-        !OwnFolders.count(filename(Folder)))
-      IsFound |= follow(P, Folder, "jit-" + utostr(P.Pid) + ".dump") != nullptr;
+  std::string Own = Home + "/jit";
+  for (const std::string &Place : {Own, Home, std::string("/tmp")})
+    for (StringRef Folder : listFolder(Place))
+      if (filename(Folder).starts_with("jitted-" + Pid + "-") &&
+          !OwnFolders.count(filename(Folder)) &&
+          (Place == Own || IsOfThisRun(Folder)))
+        IsFound |= follow(P, Folder, Dump) != nullptr;
   if (IsFound)
     advance(P, P.Now);
   return IsFound;
@@ -271,6 +274,11 @@ void ProcessTable::nameTargets(const Process &P,
   D.P.Functions[Place.Source->InProfile[F.Number]].NameAt = std::move(Names);
 }
 
+const Site &ProcessTable::unnamedCode() {
+  HasUnnamedCode = true;
+  return D.placeholder("[unnamed JIT code]", /*IsJIT=*/true);
+}
+
 const Site *ProcessTable::siteAt(Process &P, uint64_t Address) {
   if (const JITSpace::Placed *Place = findJIT(P, Address)) {
     if (!Place->Source->Sites.count(Place->Function->Number))
@@ -284,7 +292,7 @@ const Site *ProcessTable::siteAt(Process &P, uint64_t Address) {
   // `perf inject` drops anonymous mappings.
   if (followLostFolder(P) || ((M || IsInjected) && followPerfMap(P)))
     return siteAt(P, Address);
-  return M ? &D.placeholder("[unnamed JIT code]", /*IsJIT=*/true) : nullptr;
+  return M ? &unnamedCode() : nullptr;
 }
 
 const Site &ProcessTable::strayAt(const Process &P, uint64_t Address) {
@@ -295,7 +303,7 @@ const Site &ProcessTable::strayAt(const Process &P, uint64_t Address) {
   // `perf inject` has dropped the anonymous mappings, unless perf lost them.
   if (IsInjected && !HasGaps && !P.Executable.empty() &&
       Address >= FirstAddress)
-    return D.placeholder("[unnamed JIT code]", /*IsJIT=*/true);
+    return unnamedCode();
   return D.placeholder("[unknown]");
 }
 

@@ -29,17 +29,12 @@ public:
     std::map<std::string, JITSource *> Sources;
     bool IsNew = false; ///< It started during the recording.
     uint64_t Now = 0;   ///< The time that its code has been followed to.
-    uint64_t LastBatch = 0, LastBatchWithoutMap = 0;
-    bool HasLookedForFolder = false;
+    bool HasLookedForMap = false, HasLookedForFolder = false;
   };
 
   /// A folder of JIT files that has moved is looked for below \p Home.
   ProcessTable(Draft &D, const perf::Session &Session, llvm::StringRef Home)
       : D(D), Session(Session), Home(Home) {}
-
-  /// From now on, files may have grown.
-  void startBatch() { Batch += IsLive; }
-  bool IsLive = false;
 
   void apply(const perf::Mapping &M, uint64_t Time);
   void apply(const perf::Naming &N, uint64_t Time);
@@ -71,14 +66,14 @@ private:
   bool followPerfMap(Process &P);
   bool followLostFolder(Process &P);
   const JITSpace::Placed *findJIT(const Process &P, uint64_t Address) const;
+  const Site &unnamedCode();
   void nameTargets(const Process &P, const JITSpace::Placed &Place);
 
   Draft &D;
   const perf::Session &Session;
   std::string Home;
-  uint64_t Batch = 1;
-  bool HasGaps = false, IsInjected = false, HasMoved = false,
-       IsAmbiguous = false;
+  bool HasGaps = false, IsInjected = false, HasMoved = false;
+  bool HasUnnamedCode = false;
   std::map<uint32_t, Process> Processes;
   std::map<std::tuple<std::string, uint64_t, std::string>, NativeFile> Files;
   std::deque<JITSource> Sources;

@@ -8,6 +8,7 @@
 #include "Model/Names.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -235,6 +236,16 @@ SmallVector<const manifest::Process *, 2> ProcessFiles::processes() const {
   return All;
 }
 
+static StringRef howToGoOn(StringRef Cause) {
+  if (Cause.contains("JITSIGHT_MAX_BYTES"))
+    return ". Raise that limit";
+  if (Cause == sys::StrError(EFBIG))
+    return ". Raise the limit that 'ulimit -f' shows";
+  if (Cause == sys::StrError(ENOSPC) || Cause == sys::StrError(EDQUOT))
+    return ". Make room, or choose a folder on another disk";
+  return "";
+}
+
 std::vector<std::string> ProcessFiles::gaps() const {
   std::vector<std::string> Texts;
   if (!ManifestFault.empty())
@@ -245,12 +256,10 @@ std::vector<std::string> ProcessFiles::gaps() const {
     const manifest::Process &P = *F->Process;
     Texts.push_back(formatv(
         "the {0} output of process {1} stopped {2:F2} s after it began: {3}. "
-        "JIT code that came later may have no name. Give it more room, or "
-        "raise "
-        "JITSIGHT_MAX_BYTES if that was the limit",
+        "JIT code that came later may have no name{4}",
         F == &Main ? "jitdump" : "image", P.Pid,
         static_cast<double>(P.Stopped.Time - P.Time) / 1e9,
-        printable(P.Stopped.Cause)));
+        printable(P.Stopped.Cause), howToGoOn(P.Stopped.Cause)));
   }
   return Texts;
 }

@@ -207,11 +207,18 @@ void PageWriter::writeRun(const Run &R) {
   });
   J.attributeArray("objects", [&] { writeObjects(R); });
   J.attributeArray("samples", [&] {
+    // Stacks that differ only in their instructions are one on the page.
+    std::map<std::array<unsigned, 4>, std::pair<uint64_t, uint64_t>> Sums;
     std::vector<Phase> Phases = phasesOfStacks(R.P);
-    for (const ThreadStack &S : sumByThread(R.P))
-      row(R.Leaves[0][S.Stack], R.Leaves[1][S.Stack],
-          S.Thread == Profile::None ? 0 : S.Thread, unsigned(Phases[S.Stack]),
-          S.Count, S.Weight);
+    for (const ThreadStack &S : sumByThread(R.P)) {
+      auto &[Count, Weight] = Sums[{R.Leaves[0][S.Stack], R.Leaves[1][S.Stack],
+                                    S.Thread == Profile::None ? 0 : S.Thread,
+                                    unsigned(Phases[S.Stack])}];
+      Count += S.Count;
+      Weight += S.Weight;
+    }
+    for (const auto &[Key, Sum] : Sums)
+      row(Key[0], Key[1], Key[2], Key[3], Sum.first, Sum.second);
   });
   constexpr size_t RoomForListings = 2 << 20;
   writePageListings(R.P, R.Row, RoomForListings, J);

@@ -10,6 +10,7 @@
 #include "Views/Advice.h"
 #include "Views/Annotation.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
@@ -122,6 +123,11 @@ void writePageListings(const Profile &P, ArrayRef<size_t> RowOf, size_t Budget,
   // no room for it.
   Annotator Annotations(P);
   J.attributeObject("listingOf", [&] {
+    DenseSet<size_t> Explained;
+    for (auto [F, Row] : zip(P.Functions, RowOf))
+      if (std::string Text = howToGetNames(P, F);
+          !Text.empty() && Explained.insert(Row).second)
+        J.attribute(utostr(Row), "This is " + Text + ".");
     for (const ListedCode &Code : chooseCode(P, RowOf, Annotations)) {
       std::string Key = utostr(Code.Row);
       if (Used >= Budget) {

@@ -10,6 +10,7 @@
 
 #include <ctime>
 #include <linux/perf_event.h>
+#include <set>
 
 using namespace llvm;
 
@@ -60,9 +61,24 @@ static std::string nameFromNumbers(uint32_t Type, uint64_t Config) {
   return "event " + utostr(Type) + "/0x" + utohexstr(Config);
 }
 
-void Decoder::addEvent(StringRef Attributes, Words Ids) {
+static perf_event_attr readAttributes(StringRef Bytes) {
   perf_event_attr A = {};
-  llvm::copy(Attributes.take_front(sizeof(A)), reinterpret_cast<char *>(&A));
+  llvm::copy(Bytes.take_front(sizeof(A)), reinterpret_cast<char *>(&A));
+  return A;
+}
+
+/// The kind of core is in the type, or in the upper half of the config.
+void Decoder::findRepeats() {
+  std::set<std::tuple<StringRef, uint32_t, uint64_t>> Counted;
+  for (Event &E : Known.Events) {
+    perf_event_attr A = readAttributes(E.Attributes);
+    E.IsRepeat =
+        !A.exclude_user && !Counted.insert({E.Name, A.type, A.config}).second;
+  }
+}
+
+void Decoder::addEvent(StringRef Attributes, Words Ids) {
+  perf_event_attr A = readAttributes(Attributes);
   Event &E = Known.Events.emplace_back();
   E.Name = nameFromNumbers(A.type, A.config);
   E.Attributes = Attributes.take_front(sizeof(A)).str();
@@ -123,6 +139,7 @@ void Decoder::addFeature(uint64_t Number, StringRef Bytes) {
       if (!Name.empty())
         Known.Events[I].Name = std::move(Name);
     }
+    findRepeats();
     break;
   }
   case ClockFeature:

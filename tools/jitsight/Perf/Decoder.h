@@ -31,6 +31,7 @@ public:
   std::optional<Record> decode(llvm::StringRef Bytes) const;
 
 private:
+  void findRepeats();
   const Event &eventOf(uint64_t Id) const;
   bool decodeSample(llvm::StringRef Body, uint16_t Flags, Record &R) const;
   bool takeTime(llvm::StringRef &Body, uint64_t &Time, uint32_t &Tid) const;

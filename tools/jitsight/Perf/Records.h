@@ -38,6 +38,8 @@ struct Event {
   uint32_t UnwoundBytes = 0;
   uint16_t MaxFrames = 0;
   bool HasIdEverywhere = false, IsMonotonic = false;
+  /// An earlier event of its name counts the same in user code.
+  bool IsRepeat = false;
 };
 
 /// All but the events is missing from a file that perf did not finish.

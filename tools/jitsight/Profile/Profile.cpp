@@ -48,6 +48,8 @@ StringRef Profile::cutName(Cut Cause) {
     return "[cut: on another stack]";
   case Cut::NoMapping:
     return "[cut: no mapping]";
+  case Cut::DeadEnd:
+    return "[cut: unwind rule leads nowhere]";
   }
   llvm_unreachable("unknown cause");
 }

@@ -38,10 +38,17 @@ static std::string explainCut(const Profile &P, const Profile::Stack &Example,
     return "a signal handler ran on a stack of its own, and a sample has a "
            "copy of only one stack";
   case StackCut::NoMapping:
-    return "they start in code for which the recording has no mapping";
+    return "they reach code for which the recording has no mapping";
+  case StackCut::DeadEnd:
+    return "the unwind rule of " + Last +
+           " leads to no caller. The program may have switched stacks there, "
+           "or the rule of that code or of its callee is wrong";
   case StackCut::NoFile:
-    return "the file of " + Last +
-           " is gone or has changed. Record again, and leave it in place";
+    return is_contained(P.Warnings, describeMissingFile(F.Object))
+               ? "they reach " + Last
+               : "they reach " + Last +
+                     ", which is gone or has changed. The very file that ran "
+                     "must be at its path when the samples are read";
   case StackCut::Depth:
     return "the kernel stops at kernel.perf_event_max_stack frames. Raise "
            "that, or record with --call-graph dwarf";
@@ -63,6 +70,13 @@ static std::string explainCut(const Profile &P, const Profile::Stack &Example,
   return Text + (P.wasGeneratedInSight(F)
                      ? "JITSIGHT_ADD=unwind gives it a rule"
                      : "Have the host give it one of them");
+}
+
+std::string describeMissingFile(StringRef Name) {
+  return ("'" + Name +
+          "' is gone or has changed, so its code has no names. The very file "
+          "that ran must be at its path when the samples are read")
+      .str();
 }
 
 std::vector<std::string> gapsOf(const Profile &P) {

@@ -7,6 +7,9 @@
 
 namespace jitsight::tool {
 
+/// The warning for samples in a program or library that could not be read.
+std::string describeMissingFile(llvm::StringRef Name);
+
 /// The stored warnings, and one if more than 1% of the stacks are cut.
 std::vector<std::string> gapsOf(const Profile &P);
 

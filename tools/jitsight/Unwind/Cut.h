@@ -17,8 +17,9 @@ enum class StackCut : uint8_t {
   NoFramePointer, ///< Only frame pointers were recorded, and code had none.
   AbsentPage,     ///< The kernel's copy ended at a page that was not in memory.
   OtherStack,     ///< A signal handler ran on a stack of its own.
-  NoMapping,      ///< The sample is at an address of which nothing is known.
-  Last = NoMapping,
+  NoMapping,      ///< The stack has an address of which nothing is known.
+  DeadEnd,        ///< Code had an unwind rule, which led to no caller.
+  Last = DeadEnd,
 };
 
 } // namespace jitsight::tool

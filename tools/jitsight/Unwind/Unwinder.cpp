@@ -92,8 +92,11 @@ public:
         return StackCut::No;
       bool IsSignal = How && How->IsSignalFrame;
       uint64_t OldSP = State.Values[Arch.SP];
-      Why = Callee.IsFileMissing ? StackCut::NoFile : StackCut::NoRule;
-      IsGuessing |= !IsSignal && (!How || Callee.IsDerived);
+      bool HasTable = IsSignal || (How && !Callee.IsDerived);
+      Why = HasTable               ? StackCut::DeadEnd
+            : Callee.IsFileMissing ? StackCut::NoFile
+                                   : StackCut::NoRule;
+      IsGuessing |= !HasTable;
       const Site *Caller = How ? step(*How, State) : guess(Callee);
       if (!Caller)
         return Why;
@@ -104,7 +107,7 @@ public:
       if (IsSignal && State.Values[Arch.SP] - OldSP > MaxSignalFrame)
         return StackCut::OtherStack;
     }
-    return StackCut::NoRule;
+    return StackCut::DeadEnd;
   }
 
 private:

@@ -1,6 +1,7 @@
 //===- Advice.cpp - How to get a better recording -------------------------===//
 
 #include "Views/Advice.h"
+#include "Profile/Warnings.h"
 #include "Support/Messages.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -43,18 +44,24 @@ static void adviseOnLines(const Profile &P) {
              P, P.Functions[max_element(Lacking, less_second())->first]));
 }
 
-static void adviseOnNames(const Profile &P, const Table::Row &Top) {
-  if (Top.IsJIT || Top.Name != "[unknown]" || Top.Object.empty())
-    return;
-  // Code whose file is gone has no names either, and a warning says so.
-  if (none_of(P.Stacks, [&](const Profile::Stack &S) {
-        return S.Cause == StackCut::NoFile &&
-               P.Functions[P.leafOf(S).Owner].Object == Top.Object;
-      }))
-    note("the top row is code that '" + Top.Object +
-         "' has no symbols for. Install its debug symbols, which go below "
-         "/usr/lib/debug/.build-id, or use a build that is not stripped, and "
-         "record again");
+/// A recording of an earlier release tells so by its cut stacks alone.
+static bool isFileMissing(const Profile &P, StringRef Name) {
+  return is_contained(P.Warnings, describeMissingFile(Name)) ||
+         any_of(P.Stacks, [&](const Profile::Stack &S) {
+           return S.Cause == StackCut::NoFile &&
+                  P.Functions[P.leafOf(S).Owner].Object == Name;
+         });
+}
+
+std::string howToGetNames(const Profile &P, const FunctionEntry &F) {
+  if (F.IsJIT || F.Name != "[unknown]" || F.Object.empty() ||
+      F.Object == "[vdso]" || isFileMissing(P, F.Object))
+    return "";
+  return ("code that '" + F.Object +
+          "' has no symbols for. Install its debug symbols, which go below "
+          "/usr/lib/debug/.build-id, or use a build that is not stripped, and "
+          "record again")
+      .str();
 }
 
 /// Inlined frames are no callers.
@@ -69,7 +76,8 @@ void printAdvice(const Profile &P, const Table &T) {
   if (T.By == Grouping::Function || T.By == Grouping::Line) {
     adviseOnLines(P);
     if (!T.Rows.empty())
-      adviseOnNames(P, T.Rows.front());
+      if (std::string Text = howToGetNames(P, T.Rows.front()); !Text.empty())
+        note("the top row is " + Text);
   } else if (T.By != Grouping::Thread && lacksCallers(P)) {
     note("this profile has no callers, by which the phases of compiling are "
          "told, so the time to compile is too low. Record with --call-graph "

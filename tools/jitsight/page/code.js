@@ -149,7 +149,7 @@ function drawListing(code, {lines, chains, instructions, hottestLines, advice}, 
 }
 
 function whyNoListing(f, place) {
-  if (!f.jit)
+  if (!f.jit && place === undefined)
     return "Machine code is kept for JIT functions only.";
   if (place === null)
     return "The page had room for hotter functions only. " +

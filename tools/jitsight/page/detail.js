@@ -94,7 +94,8 @@ function drawDetail() {
   openOrClose(Boolean(f));
   if (!f)
     return;
-  byId("detail").classList.toggle("without-code", !f.jit);
+  byId("detail").classList.toggle("without-code", !f.jit &&
+                                  !Array.isArray(runs[currentSide()].listingOf[f.id]));
   drawAbout(f, currentView());
   drawCode(f, currentSide(), currentView().isPart, timesOpened);
 }

@@ -1,7 +1,9 @@
 // The rows of the table, as `jitsight report --by` has them.
 //
-// A row has a `name`, a `whole` name, and for each recording its `figures`. `choose` says what
-// choosing it changes.
+// The command has sorted the functions into rows. Only the sums are made here,
+// since the reader chooses which samples count. A row has a `name`, a `whole`
+// name, and for each recording its `figures`. `choose` says what choosing it
+// changes.
 
 const groupings = [
   "function", "label", "tier",
@@ -25,7 +27,7 @@ function partRows(views, by) {
     name: part.short, clues: part.clues, whole: part.name, part, figures: [],
     colour: by === "label" && part.jit ? TIER_COLOURS[0]
         : parts.tier.find(tier => tier.name === part.tier).colour,
-    choose: {by: "function", sort: "", reverse: false, find: `${by}:"${part.name}"`},
+    choose: {by: "function", sort: "", reverse: false, find: queryFor(by, part)},
   }));
   const rowOf = Int32Array.from(functions, f => f.part[by].id);
   views.forEach((view, side) => {

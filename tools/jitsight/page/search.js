@@ -2,13 +2,17 @@
 
 const plain = text => text.trim().toLowerCase().replace(/\s+/g, " ");
 
+const shownName = ({short, clues = []}, notes = []) => [short, ...clues, ...notes].join(" ");
+
+// Finds this part alone, though another may differ from it only in case.
+const queryFor = (kind, part) => `${kind}:"${shownName(part)}"`;
+
 // Each site and part answers to its whole name, and to what the page shows of
 // it: its short name, and then what tells it from others.
 const spellingsOf = cached(() => {
-  const spell = (item, notes = []) => ({
+  const spell = (item, notes) => ({
     item, whole: plain(item.name), old: plain(item.oldName ?? ""),
-    shortLength: plain(item.short).length,
-    shown: plain([item.short, ...item.clues ?? [], ...notes].join(" ")),
+    shortLength: plain(item.short).length, shown: plain(shownName(item, notes)),
   });
   return {
     site: sites.map(site => spell(site, site.inlined ? [] : notesOf(site))),
@@ -25,8 +29,9 @@ const containing = text => ({whole, old, shown, shortLength}) =>
     shown.slice(0, shortLength + text.length - 1).includes(text);
 const called = text => ({whole, shown}) => whole === text || shown === text;
 
-// The functions in the labels, tiers, objects and libraries that `text` means.
-function findPlaces(text, kind, hasNames) {
+// The functions in the labels, tiers, objects and libraries that `typed` means.
+function findPlaces(typed, kind, hasNames) {
+  const text = plain(typed);
   const within = (kinds, test) =>
       kinds.flatMap(kind => findAll(kind, test)).flatMap(part => part.functions);
   const inLibraries = test => functions.filter(f => !f.jit && test(f.object.toLowerCase()));
@@ -34,9 +39,13 @@ function findPlaces(text, kind, hasNames) {
     ...within(kinds, containing(text)),
     ...kinds.includes("object") ? inLibraries(file => file.includes(text)) : [],
   ];
-  if (kind)
-    return /^".*"$/.test(text) ? within([kind], called(plain(text.slice(1, -1))))
-                               : loosely([kind]);
+  if (kind) {
+    const [, quoted] = typed.match(/^"(.*)"$/s) ?? [];
+    if (quoted === undefined)
+      return loosely([kind]);
+    const exact = within([kind], ({item}) => shownName(item) === quoted);
+    return exact.length ? exact : within([kind], called(plain(quoted)));
+  }
   // A part of a tier's or a file's name would light up whole programs. A
   // library answers to its name up to a dot: "libc" for "libc.so.6".
   const found = [
@@ -54,9 +63,9 @@ const findSites = cached(query => {
   const text = plain(query);
   if (!text)
     return null;
-  const [, kind, value = text] = text.match(/^(label|tier|object): ?(?!:)(.*)/) ?? [];
-  const name = kind ? [] : findAll("site", containing(text));
-  const place = [...new Set(findPlaces(value, kind, name.length > 0))];
+  const [, kind, value = text] = query.trim().match(/^(label|tier|object):(?!:)\s*(.*)/is) ?? [];
+  const name = findAll("site", containing(text));
+  const place = [...new Set(findPlaces(value, kind?.toLowerCase(), name.length > 0))];
   const isMatch = new Uint8Array(sites.length), inlinedIn = new Map();
   for (const site of [...name, ...place]) {
     isMatch[site.id] = 1;
