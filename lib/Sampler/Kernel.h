@@ -56,6 +56,11 @@ inline uint64_t readClock(clockid_t Clock) {
   return Now.tv_sec * Second + Now.tv_nsec;
 }
 
+/// What pthread_getcpuclockid() gives.
+inline clockid_t clockOfThread(uint32_t Tid) {
+  return static_cast<clockid_t>(~Tid << 3 | 6);
+}
+
 inline timespec asTimespec(uint64_t Nanoseconds) {
   return {static_cast<time_t>(Nanoseconds / Second),
           static_cast<long>(Nanoseconds % Second)};

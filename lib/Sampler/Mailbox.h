@@ -37,6 +37,7 @@ struct Message {
     Exec,   ///< A program has started. It is also a sample, of its loading.
     Fork,   ///< From the child.
     Sample, ///< A timer has fired.
+    ThreadStart, ///< Its CPU time so far is in no sample.
     ThreadEnd,
     ProcessEnd, ///< Samples of the last destructors may follow.
   };
@@ -64,12 +65,13 @@ enum Trouble : uint32_t {
   NoTimer = 2,        ///< The system refused a thread its timer or stack.
   HostProfiler = 4,   ///< Samples were thinned out for the host's own.
   Unread = 8,         ///< A sample found no free slot.
+  NoSignal = 16,      ///< The signal was blocked, or had another handler.
 };
 
 /// Is followed by its messages. The processes that are recorded can write all
 /// of it, so the command relies on none of it.
 struct alignas(4096) Mailbox {
-  static constexpr uint32_t MaxSlots = 4096;
+  static constexpr uint32_t MaxSlots = 4096, MaxStrangers = 64;
   /// A state above these is the ticket of a message that is ready.
   enum : uint32_t { Free, Writing, FirstTicket };
   enum StackMethod : uint32_t { Copy, FramePointers, NoStack };
@@ -90,6 +92,8 @@ struct alignas(4096) Mailbox {
   std::atomic<uint32_t> IsUnattended;
   std::atomic<uint32_t> IsClosed;
   std::atomic<uint32_t> Troubles;
+  /// Threads that the command has found without a timer, as pid << 32 | tid.
+  std::atomic<uint64_t> Strangers[MaxStrangers];
   /// Each is a futex, for a sender that waits.
   std::atomic<uint32_t> States[MaxSlots];
 

@@ -97,7 +97,7 @@ Message *beginMessage(Message::KindType Kind, const Thread &T) {
   M->Tid = T.Tid;
   M->MailboxAddress = reinterpret_cast<uintptr_t>(Box);
   M->Time = readClock(CLOCK_MONOTONIC);
-  M->CPUTime = readClock(CLOCK_THREAD_CPUTIME_ID);
+  M->CPUTime = readClock(clockOfThread(T.Tid));
   kernel(SYS_prctl, PR_GET_NAME, &M->ThreadName);
   M->NumWords = 0;
   return M;

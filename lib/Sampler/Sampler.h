@@ -59,12 +59,22 @@ void readStack(Message &M, const Thread &T);
 
 /// Installs the handler, unless it is in place.
 void takeSignal();
+void unblockSignal();
+/// If a timer's signal cannot reach this thread, has the profile say so.
+bool checkSignal();
 bool startTimer(Thread &T);
 void stopTimer(const Thread &T);
 /// Posts the time before the first timer, which profiles show under this name.
 void loadingTheProgram(const Thread &T);
 /// Whether this process has posted a sample, and has started a thread.
 extern std::atomic<bool> HasSamples, HasThreads;
+
+// Strangers.cpp
+
+/// Starts the timers of this process's threads in Mailbox::Strangers.
+void adoptStrangers();
+/// For the child of a fork.
+void forgetStrangers();
 
 // SignalStack.cpp
 

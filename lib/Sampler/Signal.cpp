@@ -32,6 +32,7 @@ std::atomic<bool> HasSamples{false}, HasThreads{false};
 namespace {
 
 constexpr int TimerSignal = 33;
+constexpr uint64_t TimerSignalBit = uint64_t(1) << (TimerSignal - 1);
 
 using Handler = void(int, siginfo_t *, void *);
 
@@ -125,17 +126,23 @@ void onSignal(int, siginfo_t *Info, void *Context) {
   postSample(Message::Sample, T, Context);
   if (HasThreads)
     giveWayToHostsProfiler(T);
+  adoptStrangers();
   T.RestsUntil = Start + 5 * (readClock(CLOCK_THREAD_CPUTIME_ID) - Start);
+}
+
+Handler *currentHandler() {
+  Action Now = {};
+  kernel(SYS_rt_sigaction, TimerSignal, nullptr, &Now, 8);
+  return Now.Function;
 }
 
 } // namespace
 
 void takeSignal() {
-  Action Now = {};
-  kernel(SYS_rt_sigaction, TimerSignal, nullptr, &Now, 8);
-  if (Now.Function == onSignal)
+  Handler *Now = currentHandler();
+  if (Now == onSignal)
     return;
-  Displaced = Now.Function;
+  Displaced = Now;
   // No handler of the host's is to see itself interrupt ours.
   Action Ours = {onSignal, SA_SIGINFO | SA_RESTART | SA_ONSTACK, nullptr,
                  UINT64_MAX};
@@ -147,16 +154,27 @@ void takeSignal() {
   kernel(SYS_rt_sigaction, TimerSignal, &Ours, nullptr, 8);
 }
 
+void unblockSignal() {
+  kernel(SYS_rt_sigprocmask, SIG_UNBLOCK, &TimerSignalBit, nullptr, 8);
+}
+
+bool checkSignal() {
+  uint64_t HeldUp = 0;
+  kernel(SYS_rt_sigpending, &HeldUp, 8);
+  if (currentHandler() == onSignal && !(HeldUp & TimerSignalBit))
+    return true;
+  Box->Troubles |= NoSignal;
+  return false;
+}
+
 bool startTimer(Thread &T) {
   sigevent Event = {};
   Event.sigev_notify = SIGEV_THREAD_ID;
   Event.sigev_signo = TimerSignal;
   Event.sigev_value.sival_ptr = &T;
   Event._sigev_un._tid = static_cast<pid_t>(T.Tid);
-  if (kernel(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &Event, &T.Timer))
+  if (kernel(SYS_timer_create, clockOfThread(T.Tid), &Event, &T.Timer))
     return false;
-  const uint64_t Signals = uint64_t(1) << (TimerSignal - 1);
-  kernel(SYS_rt_sigprocmask, SIG_UNBLOCK, &Signals, nullptr, 8);
   T.IsThinned = false;
   T.RestsUntil = 0;
 

@@ -45,6 +45,7 @@ template <typename F> F *findNext(std::atomic<F *> &Known, const char *Name) {
 }
 
 void startSampling() {
+  unblockSignal();
   if (addSignalStack(Self) && startTimer(Self))
     return;
   Box->Troubles |= NoTimer;
@@ -54,12 +55,22 @@ void startSampling() {
 
 bool isSampled() { return Box && Self.Tid == kernel(SYS_gettid); }
 
+void postEnd(Message::KindType Kind, bool AwaitsReading) {
+  bool WasReached = checkSignal();
+  Message *M = beginMessage(Kind, Self);
+  if (!M)
+    return;
+  // The last sample stands for the rest only if another could have come.
+  if (!WasReached)
+    M->CPUTime = 0;
+  post(*M, AwaitsReading);
+}
+
 void endThread(void *) {
   if (!isSampled())
     return;
   stopTimer(Self);
-  if (Message *M = beginMessage(Message::ThreadEnd, Self))
-    post(*M, /*AwaitsReading=*/false);
+  postEnd(Message::ThreadEnd, /*AwaitsReading=*/false);
   removeSignalStack(Self);
   Self.Tid = 0;
 }
@@ -70,6 +81,7 @@ void onFork() {
   uint32_t ParentTid = Self.Tid ? Self.Tid : OwnPid, ParentPid = OwnPid;
   Self.Tid = OwnPid = kernel(SYS_getpid);
   HasSamples = HasThreads = false;
+  forgetStrangers();
   checkNamespaces();
   if (!Box)
     return;
@@ -118,8 +130,7 @@ __attribute__((constructor)) void startProcess() {
 /// The command is to see the libraries that were opened last.
 __attribute__((destructor)) void endProcess() {
   if (isSampled())
-    if (Message *M = beginMessage(Message::ProcessEnd, Self))
-      post(*M, /*AwaitsReading=*/HasSamples);
+    postEnd(Message::ProcessEnd, /*AwaitsReading=*/HasSamples);
 }
 
 void *runThread(void *Given) {
@@ -136,6 +147,11 @@ void *runThread(void *Given) {
   E.Function = nullptr;
 
   Self.Tid = kernel(SYS_gettid);
+  takeSignal(); // Its creator may not have got to that yet.
+  if (Message *M = beginMessage(Message::ThreadStart, Self)) {
+    M->CPUTime = 0;
+    post(*M, /*AwaitsReading=*/false);
+  }
   if (pthread_setspecific(EndKey, &Self) == 0)
     startSampling();
   else
@@ -149,6 +165,9 @@ Errand *makeErrand(Routine *Function, void *Argument,
   startProcess();
   if (!Box || !Function || OwnPid != kernel(SYS_getpid))
     return nullptr;
+  // A first thread that was not ours has cost us the signal until now.
+  if (!HasThreads)
+    checkSignal();
   for (Errand &E : Errands) {
     if (Routine *None = nullptr;
         !E.Function.compare_exchange_strong(None, Function))

@@ -3,6 +3,7 @@
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include "work.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -13,6 +14,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <threads.h>
@@ -168,6 +170,33 @@ HABIT void changes(void) {
   printf("%d failures, and the answer is %d\n", Failures, Result);
 }
 
+static _Atomic int IsOver;
+HABIT void *stranger(void *Unused) {
+  while (!IsOver)
+    work(1000);
+  work(Spell);
+  return Unused;
+}
+
+// Starts a thread as a library does that was opened with RTLD_DEEPBIND.
+HABIT void bypasses(void) {
+  __typeof__(&pthread_create) Create =
+      dlsym(dlopen("libc.so.6", RTLD_NOW), "pthread_create");
+  pthread_t Thread;
+  Create(&Thread, NULL, stranger, NULL);
+  work(6 * Spell);
+  IsOver = 1;
+  pthread_join(Thread, NULL);
+  puts("a thread came from libc itself");
+}
+
+HABIT void hides(void) {
+  const long All = -1;
+  work(Spell);
+  syscall(SYS_rt_sigprocmask, SIG_BLOCK, &All, NULL, sizeof(All));
+  work(5 * Spell);
+}
+
 static pid_t Busy;
 static _Atomic int Ticks, Elsewhere;
 static void onTick(int Signal) {
@@ -202,7 +231,7 @@ int main(int Argc, char **Argv) {
     void (*Function)(void);
   } Habits[] = {ROW(waits),  ROW(resets),   ROW(blocks),
                 ROW(closes), ROW(switches), ROW(alternates),
-                ROW(forks),  ROW(changes),  ROW(profiles)};
+                ROW(forks),  ROW(changes),  ROW(profiles), ROW(bypasses), ROW(hides)};
   setvbuf(stdout, NULL, _IOLBF, 0);
   for (int I = 1; I < Argc; ++I)
     for (size_t K = 0; K < sizeof(Habits) / sizeof(*Habits); ++K)

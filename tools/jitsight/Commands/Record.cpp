@@ -1,6 +1,7 @@
 //===- Record.cpp - jitsight record ---------------------------------------===//
 
 #include "Commands/Command.h"
+#include "Launch/Death.h"
 #include "Launch/PerfTool.h"
 #include "Launch/Target.h"
 #include "Profile/Warnings.h"
@@ -12,6 +13,7 @@
 
 #include "llvm/Support/WithColor.h"
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -89,7 +91,7 @@ struct Job {
   std::string JITFolder;
   /// Set from the start of sampling until the samples are safe.
   std::optional<SignalBlock> Shield;
-  int WaitStatus = 0;
+  Ending End;
 };
 
 } // namespace
@@ -212,12 +214,15 @@ static Error needsPerf(Error Why) {
 static Error runCommand(Job &J, Process &Child, Sampler &S) {
   J.Shield.emplace();
   auto [UserBefore, SystemBefore] = childrensTimes();
+  KernelLog Log;
+  J.End.Pid = Child.pid();
   ErrorOr<int> Status = Child.runInForeground();
+  J.End.Faults = Log.takeFaults();
   auto [User, System] = childrensTimes();
   J.Facts.Warnings = S.stop();
   if (!Status)
     return cannotRun(J.Arguments[0], Status.getError());
-  J.WaitStatus = *Status;
+  J.End.WaitStatus = *Status;
   // perf's default event leaves out the kernel.
   J.Facts.CPUTime = (User - UserBefore).count() +
                     (J.Facts.UsesTimer ? (System - SystemBefore).count() : 0);
@@ -247,6 +252,8 @@ static Error sampleCommand(Job &J, RecordingFolder &R) {
   }
 
   J.Facts.UsesTimer = true;
+  if (std::string Caveat = TimerSampler::caveat(); !Caveat.empty())
+    warn(Caveat);
   auto Timer = TimerSampler::create(J.Sampling);
   if (!Timer)
     return Timer.takeError();
@@ -326,12 +333,14 @@ static Error finish(Job &J, RecordingFolder &R) {
   Error Unsaved = R.save(F->P, J.Facts);
   signal(SIGINT, Usual);
   printSummary(F->P);
+  if (WIFSIGNALED(J.End.WaitStatus))
+    note(describeDeath(J.End, F->ProcessOfThread, J.JITFolder));
   if (Unsaved)
     return fail(toString(std::move(Unsaved)) + ". " + howToFinish());
   R.inject(F->FunctionsToInject);
-  return J.Program
-             ? J.Program->checkForCode(J.JITFolder, J.WaitStatus, F->WhyNoCode)
-             : Error::success();
+  return J.Program ? J.Program->checkForCode(J.JITFolder, J.End.WaitStatus,
+                                             F->WhyNoCode)
+                   : Error::success();
 }
 
 static Error record(Job &J) {
@@ -369,12 +378,12 @@ static Expected<int> run() {
     return EC == std::errc::no_such_file_or_directory ? 127 : 126;
   }
   if (Error E = record(J)) {
-    if (J.WaitStatus == 0)
+    if (J.End.WaitStatus == 0)
       return E;
     printError(std::move(E));
   }
   J.Program.reset();
   J.Shield.reset();
   errs().clear_error();
-  return passOnStatus(J.WaitStatus);
+  return passOnStatus(J.End.WaitStatus);
 }

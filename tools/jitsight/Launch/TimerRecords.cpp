@@ -1,12 +1,14 @@
 //===- TimerRecords.cpp - The timer's messages, as records ----------------===//
 
 #include "Launch/TimerRecords.h"
+#include "Support/Files.h"
 
 #include "Support/ProcFS.h"
 #include "Support/System.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 
 #include <csignal>
 
@@ -147,12 +149,18 @@ void TimerRecords::addFork(const Message &M, uint64_t Time) {
   Processes[M.Pid] = std::move(Child);
 }
 
+TimerRecords::Thread &TimerRecords::senderOf(const Message &M, uint64_t Time) {
+  auto [It, IsNew] = Processes[M.Pid].Threads.try_emplace(M.Tid);
+  if (IsNew) {
+    Out.add({Time, perf::Fork{M.Pid, M.Tid, M.Pid, M.Pid}});
+    It->second.CPUTime = M.Kind == Message::ThreadStart ? M.CPUTime : 0;
+  }
+  return It->second;
+}
+
 void TimerRecords::addSample(const Message &M, uint64_t Time) {
   Process &P = Processes[M.Pid];
-  auto [It, IsNew] = P.Threads.try_emplace(M.Tid);
-  Thread &T = It->second;
-  if (IsNew)
-    Out.add({Time, perf::Fork{M.Pid, M.Tid, M.Pid, M.Pid}});
+  Thread &T = senderOf(M, Time);
   if (T.Name != threadName(M)) {
     T.Name = threadName(M);
     Out.add({Time, perf::Naming{M.Pid, M.Tid, T.Name}});
@@ -171,6 +179,7 @@ void TimerRecords::addSample(const Message &M, uint64_t Time) {
     T.HeldPeriod += std::exchange(Leftover, 0);
 
   P.Sampled += T.HeldPeriod;
+  P.IsBusy = true;
   uint64_t PC = M.Registers[sampler::PCIndex];
   auto Above = P.Executable.upper_bound(PC);
   P.IsInNewCode |=
@@ -178,24 +187,16 @@ void TimerRecords::addSample(const Message &M, uint64_t Time) {
 }
 
 void TimerRecords::addEnd(const Message &M, uint64_t Time) {
-  Process &P = Processes[M.Pid];
-  auto [It, IsNew] = P.Threads.try_emplace(M.Tid);
-  Thread &T = It->second;
-  uint64_t Before = std::exchange(T.CPUTime, M.CPUTime);
-  (T.HeldWords.empty() ? Leftover : T.HeldPeriod) +=
-      M.CPUTime - std::min(Before, M.CPUTime);
+  Thread &T = senderOf(M, Time);
+  uint64_t Rest = M.CPUTime - std::min(T.CPUTime, M.CPUTime);
+  T.CPUTime += Rest;
+  (T.HeldWords.empty() ? Leftover : T.HeldPeriod) += Rest;
   release(M.Pid, M.Tid, T);
-  if (M.Kind == Message::ProcessEnd) {
-    if (IsNew)
-      Out.add({Time, perf::Fork{M.Pid, M.Tid, M.Pid, M.Pid}});
+  // The main thread's exit would stand for that of the whole process.
+  if (M.Kind == Message::ProcessEnd || M.Tid == M.Pid)
     return;
-  }
-  // Its exit would stand for that of the process, whose other threads go on.
-  if (M.Tid == M.Pid)
-    return;
-  P.Threads.erase(It);
-  if (!IsNew)
-    Out.add({Time, perf::Exit{M.Pid, M.Tid}});
+  Processes[M.Pid].Threads.erase(M.Tid);
+  Out.add({Time, perf::Exit{M.Pid, M.Tid}});
 }
 
 void TimerRecords::add(const Message &M) {
@@ -212,10 +213,32 @@ void TimerRecords::add(const Message &M) {
   }
   if (M.Kind == Message::Exec || M.Kind == Message::Sample)
     addSample(M, Time);
+  else if (M.Kind == Message::ThreadStart)
+    senderOf(M, Time);
   else
     addEnd(M, Time);
   if (M.IsAwaited && P.Sampled)
     readMappings(M.Pid, P);
+}
+
+std::vector<uint64_t> TimerRecords::findStrangers() {
+  std::vector<uint64_t> Found;
+  for (auto &[Pid, P] : Processes) {
+    if (!std::exchange(P.IsBusy, false))
+      continue;
+    std::set<uint32_t> Before = std::exchange(P.Unknown, {});
+    for (StringRef Path : listFolder("/proc/" + Twine(Pid) + "/task")) {
+      uint32_t Tid = 0;
+      if (sys::path::filename(Path).getAsInteger(10, Tid) ||
+          P.Threads.count(Tid))
+        continue;
+      P.Unknown.insert(Tid);
+      // At first sight, it may be about to speak for itself.
+      if (Before.count(Tid))
+        Found.push_back(uint64_t(Pid) << 32 | Tid);
+    }
+  }
+  return Found;
 }
 
 void TimerRecords::endBatch(bool IsLast) {

@@ -14,6 +14,7 @@
 #include "Sampler/Mailbox.h"
 
 #include <map>
+#include <set>
 
 namespace jitsight::tool {
 
@@ -25,6 +26,8 @@ public:
   void add(const sampler::Message &M);
   /// Reads the mappings that are due.
   void endBatch(bool IsLast);
+  /// For Mailbox::Strangers, from the processes that have new samples.
+  std::vector<uint64_t> findStrangers();
 
   /// Whether reading the mappings of some process was not permitted.
   bool hasHiddenProcess() const { return HasHiddenProcess; }
@@ -52,8 +55,12 @@ private:
     uint64_t Sampled = 0;
     bool IsInNewCode = false;
     bool IsMissed = false; ///< It was gone at the end of the last round.
+    /// Whether it has had a sample since findStrangers(), and what that saw.
+    bool IsBusy = false;
+    std::set<uint32_t> Unknown;
   };
 
+  Thread &senderOf(const sampler::Message &M, uint64_t Time);
   void addExec(const sampler::Message &M, uint64_t Time);
   void addFork(const sampler::Message &M, uint64_t Time);
   void addSample(const sampler::Message &M, uint64_t Time);

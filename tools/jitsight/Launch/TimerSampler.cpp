@@ -10,6 +10,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
+#include "llvm/Support/VersionTuple.h"
 
 #include <linux/futex.h>
 #include <linux/perf_event.h>
@@ -74,6 +75,22 @@ static perf::Session describeTimer(const SamplingOptions &Options) {
 bool TimerSampler::canSample(StringRef Event) {
   std::string Name = perf::plainEventName(Event);
   return Name.empty() || Name == "cpu-clock" || Name == "task-clock";
+}
+
+std::string TimerSampler::caveat() {
+  utsname Machine = {};
+  uname(&Machine);
+  // These brought CONFIG_POSIX_CPU_TIMERS_TASK_WORK.
+  VersionTuple Running,
+      Safe(5, StringRef(Machine.machine) == "x86_64" ? 10 : 16);
+  StringRef Release = Machine.release;
+  if (Running.tryParse(
+          Release.take_front(Release.find_first_not_of(".0123456789"))) ||
+      Running >= Safe)
+    return "";
+  return "before Linux " + Safe.getAsString() +
+         ", the timer can make a system call fail with EINTR. If the command "
+         "does not try again, use perf";
 }
 
 Expected<std::unique_ptr<TimerSampler>>
@@ -166,6 +183,9 @@ void TimerSampler::collect() {
     IsLast = IsStopping;
     readMailbox();
     Records->endBatch(IsLast);
+    std::vector<uint64_t> Strangers = Records->findStrangers();
+    Strangers.resize(Mailbox::MaxStrangers);
+    llvm::copy(Strangers, Box->Strangers);
     Out->flush();
   }
   Box->IsClosed = true;
@@ -194,6 +214,11 @@ std::vector<std::string> TimerSampler::stop() {
        "while the command ran a profiler of its own, its threads had only four "
        "samples a second, so as not to disturb that. Use --sampler perf, or "
        "switch the other off"},
+      {sampler::NoSignal,
+       "for a time the timer's signal did not arrive, so that time is missing "
+       "or counts for the next sample. A process blocked signal 33 by a raw "
+       "system call, or its first thread came from glibc itself or from a "
+       "library opened with RTLD_DEEPBIND. Use --sampler perf"},
       {sampler::Unread,
        "jitsight was held up, and the time of the samples that "
        "it missed counts for later ones. Record again"}};

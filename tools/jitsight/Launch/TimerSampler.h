@@ -18,6 +18,8 @@ class TimerSampler : public Sampler {
 public:
   /// Whether CPU time is what \p Event counts.
   static bool canSample(llvm::StringRef Event);
+  /// How the timer can disturb a command on this kernel. Empty if it cannot.
+  static std::string caveat();
 
   static llvm::Expected<std::unique_ptr<TimerSampler>>
   create(const SamplingOptions &Options);

@@ -50,6 +50,7 @@ public:
   struct Finished : Analysed {
     /// Why JIT code may have gone unseen, if that is known.
     std::string WhyNoCode;
+    std::map<uint32_t, uint32_t> ProcessOfThread;
   };
   /// Turns the samples into a profile, and into the draft of a perf.data.
   llvm::Expected<Finished> analyse(const Run &Of);

@@ -66,7 +66,8 @@ analyseSamples(const std::string &Folder, const Run &Of,
   A->P.AskedForIR = Of.AskedForIR;
   std::string Cause =
       Check.addWarnings(A->P, Of, readText(Folder + JITFolder + UnreachedFile));
-  return RecordingFolder::Finished{{std::move(*A)}, std::move(Cause)};
+  return RecordingFolder::Finished{
+      {std::move(*A)}, std::move(Cause), std::move(Check.ProcessOfThread)};
 }
 
 Expected<RecordingFolder::Finished> RecordingFolder::analyse(const Run &Of) {

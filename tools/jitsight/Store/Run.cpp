@@ -56,6 +56,7 @@ void RunCheck::see(const perf::Record &R) {
           &Programs.emplace_back(Program{printable(N->Name)});
   } else if (const auto *F = std::get_if<perf::Fork>(&R.Body)) {
     ProgramOfPid[F->Pid] = ProgramOfPid[F->ParentPid];
+    ProcessOfThread[F->Tid] = F->Pid;
   } else if (const auto *L = std::get_if<perf::Loss>(&R.Body)) {
     HasLosses |= !L->IsOfSamples;
   }

@@ -35,6 +35,8 @@ public:
   /// may have gone unseen, or nothing if no cause is known.
   std::string addWarnings(Profile &P, const Run &Of, llvm::StringRef Unreached);
 
+  std::map<uint32_t, uint32_t> ProcessOfThread;
+
 private:
   struct Program {
     std::string Name;

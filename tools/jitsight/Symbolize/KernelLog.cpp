@@ -2,6 +2,7 @@
 
 #include "Symbolize/KernelLog.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
 #include <fcntl.h>
@@ -38,8 +39,9 @@ std::vector<LoggedFault> KernelLog::takeFaults() {
        (Size = read(Log.get(), Record.data(), Record.size())) > 0 ||
        (Size < 0 && errno == EPIPE);)
     if (Size > 0)
-      if (auto Fault = parseFault({Record.data(), static_cast<size_t>(Size)}))
-        Faults.push_back(*Fault);
+      for (StringRef Line : split(StringRef(Record.data(), Size), '\n'))
+        if (auto Fault = parseFault(Line))
+          Faults.push_back(*Fault);
   return Faults;
 }
 
