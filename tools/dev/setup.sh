@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 
 # Debian's packages. With "package=command", any such command on PATH will do.
 build_packages=(cmake=cmake ninja-build=ninja "g++=g++" llvm-22-dev llvm-19-dev)
-build_packages+=(libprotozero-dev zlib1g-dev)
+build_packages+=(zlib1g-dev)
 build_packages+=(libdw-dev libzstd-dev pkg-config=pkg-config)
 profile_packages=(linux-perf=perf binutils=addr2line clang-22)
 # shellcheck disable=SC2034

@@ -17,11 +17,6 @@ add_subdirectory(page)
 
 find_package(ZLIB REQUIRED)
 target_link_libraries(jitsight-tool-parts PRIVATE ZLIB::ZLIB)
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_builder.hpp REQUIRED)
-target_include_directories(jitsight-tool-parts SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-# protozero's headers have throw statements, which only its reader reaches.
-set_source_files_properties(Export/Pprof.cpp PROPERTIES
-  COMPILE_OPTIONS -fexceptions SKIP_UNITY_BUILD_INCLUSION ON)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JITSIGHT_UNWINDING REQUIRED IMPORTED_TARGET GLOBAL libdw libelf libzstd)

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Export/Exporters.h"
+#include "Export/Protobuf.h"
 #include "Export/ThreadStacks.h"
 #include "Profile/Phases.h"
 #include "Profile/Warnings.h"
@@ -15,17 +16,15 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/Twine.h"
 
-#include <protozero/pbf_builder.hpp>
+#include <map>
 
 using namespace llvm;
-using protozero::pbf_builder;
-using protozero::pbf_tag_type;
 
 namespace jitsight::tool {
 namespace {
 namespace proto {
 
-enum class Root : pbf_tag_type {
+enum class Root {
   SampleType = 1,
   Sample = 2,
   Mapping = 3,
@@ -38,10 +37,10 @@ enum class Root : pbf_tag_type {
   Period = 12,
   Comment = 13,
 };
-enum class ValueType : pbf_tag_type { Type = 1, Unit = 2 };
-enum class Sample : pbf_tag_type { LocationId = 1, Value = 2, Label = 3 };
-enum class Label : pbf_tag_type { Key = 1, Text = 2 };
-enum class Mapping : pbf_tag_type {
+enum class ValueType { Type = 1, Unit = 2 };
+enum class Sample { LocationId = 1, Value = 2, Label = 3 };
+enum class Label { Key = 1, Text = 2 };
+enum class Mapping {
   Id = 1,
   Limit = 3,
   HasFunctions = 7,
@@ -49,24 +48,23 @@ enum class Mapping : pbf_tag_type {
   HasLines = 9,
   HasInlineFrames = 10,
 };
-enum class Location : pbf_tag_type {
+enum class Location {
   Id = 1,
   MappingId = 2,
   Address = 3,
   Line = 4,
 };
-enum class Line : pbf_tag_type { FunctionId = 1, Number = 2 };
-enum class Function : pbf_tag_type { Id = 1, Name = 2, File = 4 };
+enum class Line { FunctionId = 1, Number = 2 };
+enum class Function { Id = 1, Name = 2, File = 4 };
 
 } // namespace proto
 
-/// Each part is written when it is first needed, which the format allows. A
-/// message must therefore have the ids of its parts before it is opened.
+/// Each part is written when it is first needed, which the format allows.
 class PprofWriter {
 public:
-  PprofWriter(const Profile &P, std::string &Out) : P(P), Root(Out) {}
+  explicit PprofWriter(const Profile &P) : P(P) {}
 
-  void write();
+  StringRef write();
 
 private:
   using Index = Profile::Index;
@@ -79,7 +77,7 @@ private:
   void addSample(const ThreadStack &S, Phase Of);
 
   const Profile &P;
-  pbf_builder<proto::Root> Root;
+  ProtoMessage<proto::Root> Root;
   StringMap<uint64_t> Strings;
   DenseMap<std::pair<uint64_t, uint64_t>, uint64_t> Functions;
   std::map<SmallVector<Index, 2>, uint64_t> Locations;
@@ -92,7 +90,7 @@ constexpr uint64_t OnlyMapping = 1;
 uint64_t PprofWriter::text(StringRef Text) {
   auto [It, IsNew] = Strings.try_emplace(Text, Strings.size());
   if (IsNew)
-    Root.add_string(proto::Root::String, Text.data(), Text.size());
+    Root.addBytes(proto::Root::String, Text);
   return It->second;
 }
 
@@ -107,10 +105,11 @@ uint64_t PprofWriter::function(const Profile::Frame &F) {
   uint64_t Name = text(Shown), File = text(Where.File);
   auto [It, IsNew] = Functions.try_emplace({Name, File}, Functions.size() + 1);
   if (IsNew) {
-    pbf_builder<proto::Function> Message(Root, proto::Root::Function);
-    Message.add_uint64(proto::Function::Id, It->second);
-    Message.add_uint64(proto::Function::Name, Name);
-    Message.add_uint64(proto::Function::File, File);
+    ProtoMessage<proto::Function> Message;
+    Message.addNumber(proto::Function::Id, It->second);
+    Message.addNumber(proto::Function::Name, Name);
+    Message.addNumber(proto::Function::File, File);
+    Root.addBytes(proto::Root::Function, Message.bytes());
   }
   return It->second;
 }
@@ -126,25 +125,27 @@ uint64_t PprofWriter::location(ArrayRef<Index> Chain) {
     Ids.push_back(function(P.Frames[Frame]));
 
   const Profile::Frame &First = P.Frames[Chain.front()];
-  pbf_builder<proto::Location> Message(Root, proto::Root::Location);
-  Message.add_uint64(proto::Location::Id, It->second);
-  Message.add_uint64(proto::Location::MappingId, OnlyMapping);
+  ProtoMessage<proto::Location> Message;
+  Message.addNumber(proto::Location::Id, It->second);
+  Message.addNumber(proto::Location::MappingId, OnlyMapping);
   if (const Profile::Function &Owner = P.Functions[First.Owner]; Owner.IsJIT)
-    Message.add_uint64(proto::Location::Address, Owner.Address + First.Offset);
+    Message.addNumber(proto::Location::Address, Owner.Address + First.Offset);
   for (auto [Frame, Id] : zip(Chain, Ids)) {
-    pbf_builder<proto::Line> Line(Message, proto::Location::Line);
-    Line.add_uint64(proto::Line::FunctionId, Id);
-    Line.add_uint64(proto::Line::Number, P.Places[P.Frames[Frame].Where].Line);
+    ProtoMessage<proto::Line> Line;
+    Line.addNumber(proto::Line::FunctionId, Id);
+    Line.addNumber(proto::Line::Number, P.Places[P.Frames[Frame].Where].Line);
+    Message.addBytes(proto::Location::Line, Line.bytes());
   }
+  Root.addBytes(proto::Root::Location, Message.bytes());
   return It->second;
 }
 
 void PprofWriter::addValueType(proto::Root Field, StringRef Type,
                                StringRef Unit) {
-  uint64_t TypeText = text(Type), UnitText = text(Unit);
-  pbf_builder<proto::ValueType> Message(Root, Field);
-  Message.add_uint64(proto::ValueType::Type, TypeText);
-  Message.add_uint64(proto::ValueType::Unit, UnitText);
+  ProtoMessage<proto::ValueType> Message;
+  Message.addNumber(proto::ValueType::Type, text(Type));
+  Message.addNumber(proto::ValueType::Unit, text(Unit));
+  Root.addBytes(Field, Message.bytes());
 }
 
 /// It holds every address, and says that all is named already, so that no
@@ -153,13 +154,14 @@ void PprofWriter::addMapping() {
   uint64_t Limit = 1;
   for (const Profile::Frame &F : P.Frames)
     Limit = std::max(Limit, P.Functions[F.Owner].Address + F.Offset + 1);
-  pbf_builder<proto::Mapping> Message(Root, proto::Root::Mapping);
-  Message.add_uint64(proto::Mapping::Id, OnlyMapping);
-  Message.add_uint64(proto::Mapping::Limit, Limit);
+  ProtoMessage<proto::Mapping> Message;
+  Message.addNumber(proto::Mapping::Id, OnlyMapping);
+  Message.addNumber(proto::Mapping::Limit, Limit);
   for (proto::Mapping Flag :
        {proto::Mapping::HasFunctions, proto::Mapping::HasFiles,
         proto::Mapping::HasLines, proto::Mapping::HasInlineFrames})
-    Message.add_bool(Flag, true);
+    Message.addNumber(Flag, true);
+  Root.addBytes(proto::Root::Mapping, Message.bytes());
 }
 
 void PprofWriter::addSample(const ThreadStack &S, Phase Of) {
@@ -194,28 +196,29 @@ void PprofWriter::addSample(const ThreadStack &S, Phase Of) {
     AddTag("thread", T.Name + " (" + Twine(T.Tid) + ")");
   }
 
-  pbf_builder<proto::Sample> Message(Root, proto::Root::Sample);
-  Message.add_packed_uint64(proto::Sample::LocationId, Ids.begin(), Ids.end());
-  std::array Values = {S.Count, S.Weight};
-  Message.add_packed_uint64(proto::Sample::Value, Values.begin(), Values.end());
+  ProtoMessage<proto::Sample> Message;
+  Message.addPacked(proto::Sample::LocationId, Ids);
+  Message.addPacked(proto::Sample::Value, {S.Count, S.Weight});
   for (auto [Key, Value] : Tags) {
-    pbf_builder<proto::Label> Label(Message, proto::Sample::Label);
-    Label.add_uint64(proto::Label::Key, Key);
-    Label.add_uint64(proto::Label::Text, Value);
+    ProtoMessage<proto::Label> Label;
+    Label.addNumber(proto::Label::Key, Key);
+    Label.addNumber(proto::Label::Text, Value);
+    Message.addBytes(proto::Sample::Label, Label.bytes());
   }
+  Root.addBytes(proto::Root::Sample, Message.bytes());
 }
 
-void PprofWriter::write() {
+StringRef PprofWriter::write() {
   text("");
   addValueType(proto::Root::SampleType, "samples", "count");
   for (proto::Root Field : {proto::Root::SampleType, proto::Root::PeriodType})
     addValueType(Field, P.isTimed() ? StringRef("cpu") : P.Event,
                  P.isTimed() ? "nanoseconds" : "count");
-  Root.add_uint64(proto::Root::Comment, text(P.CommandLine));
+  Root.addNumber(proto::Root::Comment, text(P.CommandLine));
   for (const std::string &Text : warningsOf(&P))
-    Root.add_uint64(proto::Root::Comment, text("warning: " + Text));
+    Root.addNumber(proto::Root::Comment, text("warning: " + Text));
   if (P.Date)
-    Root.add_uint64(proto::Root::Date, P.Date);
+    Root.addNumber(proto::Root::Date, P.Date);
   addMapping();
 
   std::vector<Phase> Phases = phasesOfStacks(P);
@@ -225,17 +228,16 @@ void PprofWriter::write() {
     Whole += S.Weight;
   }
   if (P.SampleCount)
-    Root.add_uint64(proto::Root::Period, Whole / P.SampleCount);
+    Root.addNumber(proto::Root::Period, Whole / P.SampleCount);
   if (!P.Samples.empty())
-    Root.add_int64(proto::Root::Duration,
+    Root.addNumber(proto::Root::Duration,
                    P.Samples.back().Time - P.Samples.front().Time);
+  return Root.bytes();
 }
 
 /// Prints a gzipped profile.proto, which pprof and many others read.
 static void printPprof(ArrayRef<const Profile *> Runs, raw_ostream &OS) {
-  std::string Bytes;
-  PprofWriter(*Runs.front(), Bytes).write();
-  OS << gzip(Bytes);
+  OS << gzip(PprofWriter(*Runs.front()).write());
 }
 
 constexpr Exporter PprofExporter = {
