@@ -17,6 +17,8 @@ option(JITSIGHT_BUILD_TOOLS "Build the jitsight command" ${top_level})
 option(JITSIGHT_BUILD_TESTS "Build the tests, examples and benchmark" OFF)
 option(JITSIGHT_BUILD_FUZZER "Build the fuzzers (needs Clang)" OFF)
 option(JITSIGHT_INSTALL "Add install rules" ${top_level})
+option(JITSIGHT_SELF_CONTAINED
+  "Install a command that needs only the C library of the system" OFF)
 option(JITSIGHT_WERROR "Treat compiler warnings as errors" OFF)
 set(JITSIGHT_EXTRA_LLVM_DIRS "" CACHE STRING
   "Further LLVMs for the plugin to serve, each given like LLVM_DIR")
@@ -38,8 +40,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-if(top_level AND NOT DEFINED CMAKE_INSTALL_RPATH_USE_LINK_PATH AND
-   NOT LLVM_LIBRARY_DIR MATCHES "^/usr/lib")
+if(JITSIGHT_SELF_CONTAINED)
+  set(JITSIGHT_STATIC_LLVM ON)
+elseif(top_level AND NOT DEFINED CMAKE_INSTALL_RPATH_USE_LINK_PATH AND
+       NOT LLVM_LIBRARY_DIR MATCHES "^/usr/lib")
   # The dynamic loader would not find this libLLVM by itself.
   set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 endif()

@@ -2,18 +2,21 @@
 
 include(CMakePackageConfigHelpers)
 
+# What needs no compiler: the command, the plugin and the manual.
+install(TARGETS jitsight-plugin jitsight-module jitsight-runtime jitsight-sampler
+  LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT profiler)
+install(FILES ${extra_modules} TYPE LIB COMPONENT profiler)
+if(TARGET jitsight-tool)
+  install(TARGETS jitsight-tool COMPONENT profiler)
+endif()
+install(DIRECTORY docs notices TYPE DOC COMPONENT profiler)
+file(GLOB top_documents README.md LICENSE*)
+install(FILES ${top_documents} TYPE DOC COMPONENT profiler)
+
+# The rest is the library, for a JIT of one's own.
 set_target_properties(jitsight-shared PROPERTIES EXPORT_NAME jitsight)
 install(TARGETS jitsight-shared jitsight-static EXPORT JITSightTargets)
-install(TARGETS jitsight-plugin jitsight-module jitsight-runtime jitsight-sampler
-  LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-install(FILES ${extra_modules} TYPE LIB)
-if(TARGET jitsight-tool)
-  install(TARGETS jitsight-tool)
-endif()
 install(DIRECTORY include/ TYPE INCLUDE)
-install(DIRECTORY docs TYPE DOC)
-file(GLOB top_documents README.md LICENSE*)
-install(FILES ${top_documents} TYPE DOC)
 
 set(generated ${PROJECT_BINARY_DIR}/CMakeFiles/package)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/JITSight)

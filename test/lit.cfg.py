@@ -13,7 +13,7 @@ config.test_format.execute_external = True
 config.suffixes = [".c", ".cpp", ".ll", ".s", ".test"]
 # From Package on, these need more than a build, and run only when named.
 config.excludes = ["Inputs", "Hosts", "Package", "AArch64", "RealHosts",
-                   "Perfs"]
+                   "Perfs", "Release"]
 config.test_source_root = os.path.join(config.source_dir, "test")
 config.test_exec_root = os.path.join(config.build_dir, "test")
 

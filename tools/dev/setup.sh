@@ -46,6 +46,17 @@ is_installed() {
   fi
 }
 
+# has_or_can_install PACKAGE...: sudo may ask for a password.
+has_or_can_install() {
+  local entry
+  for entry; do
+    is_installed "$entry" && continue
+    grep -qsx VERSION_CODENAME=bookworm /etc/os-release || return
+    ((EUID == 0)) || { has sudo && sudo -v; }
+    return
+  done
+}
+
 # install_missing PACKAGE...
 install_missing() {
   local entry missing=() as_root=()
@@ -91,8 +102,10 @@ configure_main() {
     -DJITSIGHT_EXTRA_LLVM_DIRS=/usr/lib/llvm-19/lib/cmake/llvm "$@"
 }
 
-# build_main TARGET...: with the tests, which compile faster at -O1.
-build_main() {
-  configure_main -DJITSIGHT_WERROR=ON -DJITSIGHT_BUILD_TESTS=ON \
-    -DJITSIGHT_TEST_FLAGS=-O1 && build build "$@"
+# With the tests, which compile faster at -O1.
+configure_tests() {
+  configure_main -DJITSIGHT_WERROR=ON -DJITSIGHT_BUILD_TESTS=ON -DJITSIGHT_TEST_FLAGS=-O1
 }
+
+# build_main TARGET...
+build_main() { configure_tests && build build "$@"; }

@@ -5,7 +5,8 @@
 
 `program` compiles and runs Program.cpp from IR. `code` runs the example, which
 spends nearly all of its time in JIT'd code. `report` times the way from the
-end of a recording of 10,000 functions to a first report.
+end of a recording of 10,000 functions to a first report. `start` times
+`jitsight --version`; name an unpacked release as the folder to time that.
 """
 
 import argparse
@@ -29,6 +30,7 @@ Command = List[Union[str, Path]]
 class Bench:
     def __init__(self, build: Path, llvm: int, work: Path) -> None:
         self.plugin = build.resolve() / "lib" / "jitsight-plugin.so"
+        self.command = build.resolve() / "bin" / "jitsight"
         self.lli = f"lli-{llvm}"
         self.clang = f"clang-{llvm}"
         self.work = work
@@ -90,6 +92,16 @@ class Bench:
         demo = HERE.parent.parent / "docs" / "examples" / "demo.c"
         self.compare(self.compile(demo, "-O2"), rounds)
 
+    def start(self, rounds: int) -> None:
+        def milliseconds() -> float:
+            start = time.monotonic()
+            subprocess.run([self.command, "--version"], check=True,
+                           stdout=subprocess.DEVNULL)
+            return (time.monotonic() - start) * 1000
+
+        median = statistics.median(milliseconds() for _ in range(rounds))
+        print(f"  jitsight --version: {median:.1f} ms")
+
     def seconds_to_report(self, outputs: str, module: Path) -> float:
         self.start_afresh()
         self.run(["perf", "record", "-N", "-e", "cpu-clock:u", "-k", "1",
@@ -129,7 +141,8 @@ class Bench:
 
 def main() -> None:
     cases: Dict[str, Callable[[Bench, int], None]] = {
-        "program": Bench.program, "code": Bench.code, "report": Bench.report}
+        "program": Bench.program, "code": Bench.code, "report": Bench.report,
+        "start": Bench.start}
     parser = argparse.ArgumentParser(
         description=__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter)

@@ -5,10 +5,6 @@ list(REMOVE_ITEM parts ${commands})
 add_library(jitsight-tool-parts STATIC ${parts})
 target_include_directories(jitsight-tool-parts PUBLIC .)
 target_link_libraries(jitsight-tool-parts PUBLIC jitsight-internal)
-if(NOT TARGET LLVM)
-  llvm_map_components_to_libnames(back_ends ${LLVM_TARGETS_TO_BUILD})
-  target_link_libraries(jitsight-tool-parts PUBLIC ${back_ends})
-endif()
 file(RELATIVE_PATH bin_to_lib
   ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_source_files_properties(Support/Preload.cpp PROPERTIES
@@ -31,3 +27,21 @@ set_target_properties(jitsight-tool PROPERTIES OUTPUT_NAME jitsight UNITY_BUILD 
 set_source_files_properties(Commands/Main.cpp PROPERTIES
   COMPILE_DEFINITIONS JITSIGHT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(jitsight-tool PRIVATE jitsight-tool-parts)
+
+if(JITSIGHT_SELF_CONTAINED)
+  include(${PROJECT_SOURCE_DIR}/cmake/SelfContained.cmake)
+elseif(JITSIGHT_STATIC_LLVM OR NOT TARGET LLVM)
+  llvm_map_components_to_libnames(back_ends ${LLVM_TARGETS_TO_BUILD})
+  target_link_libraries(jitsight-tool-parts PUBLIC ${back_ends})
+endif()
+
+if(JITSIGHT_INSTALL AND NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(TARGET jitsight-tool POST_BUILD
+    COMMAND jitsight-tool help --man > jitsight.1
+    COMMAND jitsight-tool help --bash > jitsight.bash
+    BYPRODUCTS jitsight.1 jitsight.bash)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/jitsight.1
+    DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT profiler)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/jitsight.bash RENAME jitsight
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT profiler)
+endif()

@@ -40,6 +40,8 @@ public:
   /// Every subcommand, by name.
   static llvm::ArrayRef<Command *> all();
 
+  llvm::StringRef examples() const { return Examples; }
+
   /// Parses \p Arguments, whose second element names this subcommand, and runs
   /// it.
   llvm::Expected<int> run(llvm::ArrayRef<const char *> Arguments);

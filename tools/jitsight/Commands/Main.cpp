@@ -1,6 +1,7 @@
 //===- Main.cpp - The jitsight command ------------------------------------===//
 
 #include "Commands/Command.h"
+#include "Commands/Manual.h"
 
 #include "Model/Names.h"
 
@@ -18,12 +19,13 @@ static void printVersion(raw_ostream &OS) {
 }
 
 static void printOverview(raw_ostream &OS) {
-  OS << "OVERVIEW: Sizes, names, source lines and stacks for code from LLVM's "
-        "JITs\n\nUSAGE: jitsight <subcommand> [options]\n\nSUBCOMMANDS:\n\n";
+  OS << "OVERVIEW: " << ToolSummary
+     << "\n\nUSAGE: jitsight <subcommand> [options]\n\nSUBCOMMANDS:\n\n";
   for (const Command *C : Command::all())
     OS << "  " << left_justify(C->getName(), 9) << C->getDescription() << '\n';
   OS << "\n'jitsight <subcommand> --help' shows options and examples, and\n"
-        "'jitsight --version' the version.\n";
+        "'jitsight --version' the version. 'jitsight help --man' prints the\n"
+        "man page, and 'jitsight help --bash' the completion for bash.\n";
 }
 
 static Expected<Command &> findCommand(StringRef Name) {
@@ -60,6 +62,15 @@ static Expected<int> dispatch(SmallVector<const char *> Arguments) {
   if (First == "help" || First == "h") {
     if (Arguments.size() == 2) {
       printOverview(outs());
+      return 0;
+    }
+    std::string Topic = StringRef(Arguments[2]).ltrim('-').lower();
+    if (Topic == "man") {
+      printManPage(outs(), JITSIGHT_VERSION);
+      return 0;
+    }
+    if (Topic == "bash") {
+      printBashCompletion(outs());
       return 0;
     }
     Arguments = {Arguments[0], Arguments[2], "--help"};
