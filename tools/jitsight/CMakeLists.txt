@@ -9,6 +9,7 @@ file(RELATIVE_PATH bin_to_lib
   ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_source_files_properties(Support/Preload.cpp PROPERTIES
   COMPILE_DEFINITIONS JITSIGHT_BIN_TO_LIB="${bin_to_lib}")
+add_subdirectory(Languages)
 add_subdirectory(page)
 
 find_package(ZLIB REQUIRED)

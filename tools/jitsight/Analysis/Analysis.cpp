@@ -242,7 +242,7 @@ Expected<Analysed> Analyser::finish(StringRef Path, Error Damage) {
   const std::deque<perf::Event> &Events = Records.session().Events;
   auto IsChosen = [&](const perf::Event &E) { return &E == Chosen; };
   return Analysed{
-      addCodeDetails(D, Processes.sources()),
+      addCodeDetails(D, Processes.sources(), Processes.nativeFiles()),
       IsDamaged ? 0 : Processes.functionsToInject(), Records.session(),
       static_cast<size_t>(find_if(Events, IsChosen) - Events.begin())};
 }

@@ -1,8 +1,10 @@
-//===- CodeDetails.cpp - What annotating JIT code needs -------------------===//
+//===- CodeDetails.cpp - The lines and code of functions ------------------===//
 
 #include "Analysis/CodeDetails.h"
 #include "Code/SourceLines.h"
 #include "Code/SourceText.h"
+#include "Profile/MyCode.h"
+#include "Profile/SourceNames.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
@@ -40,7 +42,11 @@ namespace {
 
 class Finisher {
 public:
-  explicit Finisher(Draft &D) : D(D) {
+  explicit Finisher(Draft &D) : D(D), Self(D.P.Functions.size()) {
+    for (const Profile::Stack &S : D.P.Stacks) {
+      Self[D.P.leafOf(S).Owner] += S.Weight;
+      Whole += S.Weight;
+    }
     Frames.swap(D.P.Frames);
     Nodes.swap(D.P.Nodes);
   }
@@ -51,17 +57,58 @@ public:
     for (size_t Number : make_first_range(Source.Sites)) {
       const CodeIndex::Function &F = Source.Index.functions()[Number];
       Profile::Function &Out = D.P.Functions[Source.InProfile[Number]];
+      if (!Out.IsJIT)
+        continue;
       Out.Code = Source.Index.code(F).str();
       std::vector<SourceSpan> Spans = Lines.spansOf(F);
       Files.add(Spans);
-      for (const SourceSpan &Span : Spans) {
-        Out.Spans.push_back({Span.Offset, {}});
-        for (const SourcePlace &Step : Span.Chain)
-          Out.Spans.back().Chain.push_back(Parts.place(Step));
-      }
+      fillInNearestLines(Spans);
+      setSpans(Out, Spans);
+      if (DebugInfo *Info = Lines.debugInfoOf(F))
+        addTypes(Out, *Info, F.Address);
     }
     for (const std::string &Path : Files.paths())
       keepSource(Path, Files);
+  }
+
+  void describe(NativeFile &Native) {
+    if (Native.visited().empty())
+      return;
+    LinkedELF &ELF = *Native.file();
+    ArrayRef<char> Bytes = ELF.withDebugInfo()->bytes();
+    Checksums Sums;
+    SourceFiles Files(Sums);
+    std::unique_ptr<DebugInfo> Info = DebugInfo::create(
+        MemoryBuffer::getMemBuffer({Bytes.data(), Bytes.size()}, "",
+                                   /*RequiresNullTerminator=*/false),
+        Sums);
+    if (!Info)
+      return;
+    for (auto &[Function, Sites] : Native.visited()) {
+      Profile::Function &Out = D.P.Functions[Function];
+      uint64_t Address = Sites.Symbol->Address, Size = Sites.Symbol->Size;
+      // The first line tells whose it is, even if no site has one.
+      Sites.Offsets.push_back(0);
+      llvm::sort(Sites.Offsets);
+      std::vector<SourceSpan> Spans = Info->spansAt(Address, Sites.Offsets);
+      if (!Spans.empty() && isWorthKeeping(Function, Spans)) {
+        Out.Address = Address;
+        Out.Machine = ELF.machine();
+        Out.Code = ELF.code(Address, Size).str();
+        forEachPossibleTarget(Out.Machine, Out.Code, Address, [&](uint64_t To) {
+          if (std::string Name = Native.nameAtAddress(To); !Name.empty())
+            Out.NameAt[To] = std::move(Name);
+        });
+        Spans = Info->spans(Address, Size);
+        Files.add(Spans);
+        fillInNearestLines(Spans);
+      }
+      setSpans(Out, Spans);
+      addTypes(Out, *Info, Address);
+    }
+    for (const std::string &Path : Files.paths())
+      if (sys::path::is_absolute(Path) && !isLibraryFile(Path))
+        keepSource(Path, Files);
   }
 
   void expandStacks() {
@@ -71,15 +118,53 @@ public:
       const Profile::Frame &F = Frames[N.Frame];
       Profile::Index Last =
           N.Caller == Profile::None ? N.Caller : NewNode[N.Caller];
+      uint32_t Offset = keepsOffsets(D.P.Functions[F.Owner]) ? F.Offset : 0;
       for (Profile::Index Where : chainOf(F))
-        Last = Parts.node(Parts.frame(F.Owner, F.Offset, Where), Last);
+        Last = Parts.node(Parts.frame(F.Owner, Offset, Where), Last);
       NewNode.push_back(Last);
     }
-    for (Profile::Stack &S : D.P.Stacks)
-      S.Leaf = NewNode[S.Leaf];
+
+    // Without their offsets, some have become one.
+    std::vector<Profile::Index> NewStack;
+    for (const Profile::Stack &S : std::exchange(D.P.Stacks, {}))
+      NewStack.push_back(Parts.stack(NewNode[S.Leaf], S.Cause));
+    for (Profile::Sample &S : D.P.Samples)
+      S.Stack = NewStack[S.Stack];
+    D.P.sumSamples();
+    for (Profile::Function &F : D.P.Functions)
+      if (!keepsOffsets(F))
+        F.Spans.clear();
   }
 
 private:
+  static bool keepsOffsets(const Profile::Function &F) {
+    return F.IsJIT || !F.Code.empty();
+  }
+
+  bool isWorthKeeping(Profile::Index Native, ArrayRef<SourceSpan> Spans) const {
+    return Self[Native] > Whole / Profile::HotNativeFraction ||
+           any_of(Spans, [&](const SourceSpan &Span) {
+             return any_of(Span.Chain, [&](const SourcePlace &Step) {
+               return isMyCode(D.P.Functions[Native], Step);
+             });
+           });
+  }
+
+  void setSpans(Profile::Function &F, ArrayRef<SourceSpan> Spans) {
+    for (const SourceSpan &Span : Spans) {
+      F.Spans.push_back({Span.Offset, {}});
+      for (const SourcePlace &Step : Span.Chain)
+        F.Spans.back().Chain.push_back(Parts.place(Step));
+    }
+  }
+
+  /// Only a source name can be that of several specialisations.
+  static void addTypes(Profile::Function &F, DebugInfo &Info,
+                       uint64_t Address) {
+    if (!F.SourceName.empty())
+      F.Types = Info.argumentTypes(Address);
+  }
+
   ArrayRef<Profile::Index> chainOf(const Profile::Frame &F) const {
     const std::vector<Profile::Span> &Spans = D.P.Functions[F.Owner].Spans;
     auto After = partition_point(
@@ -113,6 +198,8 @@ private:
 
   Draft &D;
   ProfileBuilder Parts{D.P};
+  std::vector<uint64_t> Self; ///< By function.
+  uint64_t Whole = 0;
   std::vector<Profile::Frame> Frames; ///< Those of the draft.
   std::vector<Profile::Node> Nodes;
   StringSet<> Seen; ///< The paths of sources.
@@ -121,11 +208,17 @@ private:
 
 } // namespace
 
-Profile addCodeDetails(Draft &D, std::deque<JITSource> &Sources) {
+Profile addCodeDetails(Draft &D, std::deque<JITSource> &Sources,
+                       ArrayRef<NativeFile *> Files) {
+  nameFunctions(&D.P);
   Finisher Work(D);
   for (JITSource &Source : Sources)
     Work.describe(Source);
+  for (NativeFile *File : Files)
+    Work.describe(*File);
   Work.expandStacks();
+  // Now the types of arguments are known.
+  nameFunctions(&D.P);
   return std::move(D.P);
 }
 

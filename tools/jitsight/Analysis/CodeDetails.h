@@ -1,9 +1,10 @@
-//===- CodeDetails.h - What annotating JIT code needs -----------*- C++ -*-===//
+//===- CodeDetails.h - The lines and code of functions ----------*- C++ -*-===//
 
 #ifndef JITSIGHT_TOOLS_JITSIGHT_ANALYSIS_CODEDETAILS_H
 #define JITSIGHT_TOOLS_JITSIGHT_ANALYSIS_CODEDETAILS_H
 
 #include "Analysis/JITSpace.h"
+#include "Analysis/NativeFile.h"
 
 namespace jitsight::tool {
 
@@ -13,9 +14,10 @@ void forEachPossibleTarget(uint16_t Machine, llvm::StringRef Code,
                            uint64_t Address,
                            llvm::function_ref<void(uint64_t)> Visit);
 
-/// Turns \p D into the finished profile. The JIT functions on stacks get their
-/// code, lines and source text, and their frames their inline chains.
-Profile addCodeDetails(Draft &D, std::deque<JITSource> &Sources);
+/// Turns \p D into the finished profile. Functions get their source names, and
+/// frames their inline chains. Profile::Function says which keep their code.
+Profile addCodeDetails(Draft &D, std::deque<JITSource> &Sources,
+                       llvm::ArrayRef<NativeFile *> Files);
 
 } // namespace jitsight::tool
 

@@ -18,6 +18,8 @@ const Site &JITSource::siteAt(Draft &D, const CodeIndex::Function &F,
   Site &S = D.addSite(InProfile[F.Number], Offset);
   Known = &S;
   StringRef Bytes = Index.code(F);
+  if (Bytes.empty() && D.Arch->Machine == ELF::EM_X86_64)
+    Bytes = pythonTrampoline(F.Name, F.Size);
   S.CodeUpTo = Bytes.take_front(uint64_t(Offset) + 1);
   S.IsStub = F.IsStub;
 
@@ -31,6 +33,10 @@ const Site &JITSource::siteAt(Draft &D, const CodeIndex::Function &F,
                 .first->second.find(*D.Arch, F.Address + Offset);
   if (!S.How)
     D.deriveRule(S, Bytes, Offset);
+  // On AArch64, each has made a frame record by the last byte of its call.
+  if (D.Arch->Machine == ELF::EM_AARCH64 && !S.How && Offset % 4 == 3 &&
+      isPythonTrampoline(F.Name))
+    S.How = Rule::withFramePointer(*D.Arch);
   return S;
 }
 

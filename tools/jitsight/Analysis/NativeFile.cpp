@@ -121,6 +121,7 @@ void NativeFile::open() {
     File = findElsewhere();
   if (File)
     Rules.emplace(*File);
+  HasLines = File && File->withDebugInfo();
 }
 
 static std::string nameOf(const LinkedELF::Symbol &Symbol) {
@@ -175,7 +176,14 @@ Site &NativeFile::makeSite(uint64_t Offset) {
   // A signal handler, too, returns to the very start of its trampoline.
   const LinkedELF::Symbol *Symbol =
       File->findSymbol(*Address + (IsFiber || (How && How->IsSignalFrame)));
-  Site &S = D.addSite(functionFor(Symbol));
+  Profile::Index Function = functionFor(Symbol);
+  uint32_t InFunction = 0;
+  if (HasLines && Symbol && !Symbol->IsPLT && *Address >= Symbol->Address) {
+    InFunction = *Address - Symbol->Address;
+    WithLines[Function].Symbol = Symbol;
+    WithLines[Function].Offsets.push_back(InFunction);
+  }
+  Site &S = D.addSite(Function, InFunction);
   S.How = std::move(How);
   S.CodeUpTo = File->code(*Address - 7, 8);
   S.IsStub = File->isInPLT(*Address);
@@ -218,9 +226,12 @@ std::string NativeFile::nameAt(uint64_t Offset) {
   open();
   std::optional<uint64_t> Address =
       File ? File->codeAddress(Offset) : std::nullopt;
-  const LinkedELF::Symbol *Symbol =
-      Address ? File->findSymbol(*Address) : nullptr;
-  return Symbol && Symbol->Address == *Address ? nameOf(*Symbol) : "";
+  return Address ? nameAtAddress(*Address) : "";
+}
+
+std::string NativeFile::nameAtAddress(uint64_t Address) {
+  const LinkedELF::Symbol *Symbol = File->findSymbol(Address);
+  return Symbol && Symbol->Address == Address ? nameOf(*Symbol) : "";
 }
 
 } // namespace jitsight::tool

@@ -27,6 +27,17 @@ public:
   const Site *siteAt(uint64_t Offset);
   /// The name of the function that starts at \p Offset, or nothing.
   std::string nameAt(uint64_t Offset);
+  /// The same for an address in the file.
+  std::string nameAtAddress(uint64_t Address);
+
+  /// A function that has sites, in a file that has DWARF.
+  struct Visited {
+    const LinkedELF::Symbol *Symbol = nullptr;
+    std::vector<uint64_t> Offsets; ///< Of the sites, from its start.
+  };
+  std::map<Profile::Index, Visited> &visited() { return WithLines; }
+  /// Null if it is not there.
+  LinkedELF *file() const { return File.get(); }
 
 private:
   void open();
@@ -44,11 +55,12 @@ private:
   /// The first process that mapped it, and where.
   uint32_t Pid;
   uint64_t Start, End;
-  bool IsOpened = false, IsData = false;
+  bool IsOpened = false, IsData = false, HasLines = false;
   std::unique_ptr<LinkedELF> File;
   std::optional<RuleTable> Rules;
   llvm::DenseMap<uint64_t, const Site *> Sites;
   llvm::DenseMap<const LinkedELF::Symbol *, Profile::Index> Functions;
+  std::map<Profile::Index, Visited> WithLines;
 };
 
 /// Whether \p Name is that of a file which `perf inject` or the image output

@@ -307,6 +307,12 @@ const Site &ProcessTable::strayAt(const Process &P, uint64_t Address) {
   return D.placeholder("[unknown]");
 }
 
+std::vector<NativeFile *> ProcessTable::nativeFiles() {
+  std::vector<NativeFile *> All;
+  append_range(All, make_pointer_range(make_second_range(Files)));
+  return All;
+}
+
 size_t ProcessTable::functionsToInject() const {
   size_t Dumped = 0;
   bool IsNeeded = false;

@@ -54,6 +54,7 @@ public:
   const Site &strayAt(const Process &P, uint64_t Address);
 
   std::deque<JITSource> &sources() { return Sources; }
+  std::vector<NativeFile *> nativeFiles();
   /// See Analysed::FunctionsToInject.
   size_t functionsToInject() const;
 

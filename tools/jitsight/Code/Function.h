@@ -17,6 +17,12 @@ struct FunctionEntry : FunctionRow {
   /// Native code has no tier, label or size, and its Object is its file.
   bool IsJIT = true;
   bool IsStub = false;
+  /// As its author wrote it, if that is not Name. Only a profile knows this.
+  llvm::StringRef SourceName;
+
+  llvm::StringRef sourceName() const {
+    return SourceName.empty() ? Name : SourceName;
+  }
 
   /// The tier, or what stands for the lack of one.
   llvm::StringRef group() const {
@@ -27,13 +33,13 @@ struct FunctionEntry : FunctionRow {
 
   /// "<name> [<label>]", or the name alone.
   std::string labelledName() const {
-    return Label.empty() ? Name.str() : (Name + " [" + Label + "]").str();
+    return sourceName().str() + (Label.empty() ? "" : " [" + Label.str() + "]");
   }
 
-  /// As profilers show it, with tier and label.
+  /// With tier and label, as profilers show it.
   std::string displayName() const {
     std::string Text;
-    appendDisplayName(Text, Tier, Name, Label);
+    appendDisplayName(Text, Tier, sourceName(), Label);
     return Text;
   }
 

@@ -214,7 +214,7 @@ void LinkedELF::forEachFunction(
 
 void LinkedELF::readSymbols() {
   if (std::string Id = toHex(buildId(), /*LowerCase=*/true);
-      Id.size() > 2 && !hasSection(".symtab"))
+      Id.size() > 2 && !hasSection(".debug_info"))
     DebugFile = open("/usr/lib/debug/.build-id/" + Id.substr(0, 2) + "/" +
                      Id.substr(2) + ".debug");
   const LinkedELF &From =
@@ -270,6 +270,13 @@ void LinkedELF::readSymbols() {
   std::sort(Symbols->begin() + Sorted, Symbols->end(), IsBefore);
   std::inplace_merge(Symbols->begin(), Symbols->begin() + Sorted,
                      Symbols->end(), IsBefore);
+}
+
+const LinkedELF *LinkedELF::withDebugInfo() {
+  if (!Symbols)
+    readSymbols();
+  const LinkedELF &From = DebugFile ? *DebugFile : *this;
+  return From.hasSection(".debug_info") ? &From : nullptr;
 }
 
 const LinkedELF::Symbol *LinkedELF::findSymbol(uint64_t Address) {

@@ -57,6 +57,8 @@ public:
   /// The function whose bytes include \p Address, or null. Also looks in the
   /// file of the same build id below /usr/lib/debug.
   const Symbol *findSymbol(uint64_t Address);
+  /// This file or that one, whichever has DWARF, or null.
+  const LinkedELF *withDebugInfo();
 
 private:
   using Format = llvm::object::ELF64LE;

@@ -138,7 +138,7 @@ void printSource(const Listing::Source &Now, const Listing::Source &Before,
     if (Line.Line)
       OS << (WithFolders ? StringRef(Line.File)
                          : sys::path::filename(Line.File))
-         << ':' << Line.Line;
+         << ':' << Line.Line << (Line.IsNearest ? " (nearest line)" : "");
     else
       OS << "[no line]";
     if (!Line.Inlined.empty())

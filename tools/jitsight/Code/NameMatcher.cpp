@@ -14,6 +14,14 @@ NameMatcher::NameMatcher(StringRef Given)
           GlobPattern::create(Text, /*MaxSubPatterns=*/1024))) {}
 
 NameMatcher::Rating NameMatcher::rate(const FunctionEntry &F) const {
+  if (F.SourceName.empty())
+    return rateName(F);
+  FunctionEntry Written = F, Linked = F;
+  Written.Name = std::exchange(Linked.SourceName, "");
+  return std::max(rateName(Written), rateName(Linked));
+}
+
+NameMatcher::Rating NameMatcher::rateName(const FunctionEntry &F) const {
   std::string Shown = F.displayName();
   if (Text.empty() || Shown == Text || F.Name == Text || F.Symbol == Typed)
     return Exact;
@@ -29,7 +37,8 @@ bool NameMatcher::isBareNameIn(StringRef Name) const {
   for (size_t At = Name.find(Text); At != StringRef::npos;
        At = Name.find(Text, At + 1)) {
     StringRef After = Name.drop_front(At + Text.size());
-    if ((At == 0 || Name[At - 1] == ' ' || Name[At - 1] == ':') &&
+    if ((At == 0 || Name[At - 1] == ' ' || Name[At - 1] == ':' ||
+         Name[At - 1] == '.') &&
         (After.empty() || After.starts_with("(") || After.starts_with(" [")))
       return true;
   }

@@ -22,9 +22,11 @@ public:
   /// The pattern points into the text.
   NameMatcher(const NameMatcher &) = delete;
 
+  /// Goes by the better of its name and its source name.
   Rating rate(const FunctionEntry &F) const;
 
 private:
+  Rating rateName(const FunctionEntry &F) const;
   bool isBareNameIn(llvm::StringRef Name) const;
 
   std::string Typed, Text, Lower;

@@ -4,9 +4,7 @@
 #define JITSIGHT_TOOLS_JITSIGHT_CODE_SOURCELINES_H
 
 #include "Code/CodeIndex.h"
-#include "Code/SourcePlace.h"
-
-#include "llvm/ADT/StringMap.h"
+#include "Code/DebugInfo.h"
 
 namespace jitsight::tool {
 
@@ -14,8 +12,10 @@ namespace jitsight::tool {
 class SourceLines {
 public:
   /// \p Index must outlive this.
-  explicit SourceLines(const CodeIndex &Index);
-  ~SourceLines();
+  explicit SourceLines(const CodeIndex &Index) : Index(Index) {}
+
+  /// Null if \p F has no image. It lasts until the next call.
+  DebugInfo *debugInfoOf(const CodeIndex::Function &F);
 
   /// By offset. Only an image knows what was inlined: a dump's chains have one
   /// step.
@@ -25,15 +25,10 @@ public:
   const Checksums &checksums() const { return Sums; }
 
 private:
-  struct Image;
-  std::vector<SourceSpan> spansInImage(const CodeIndex::Function &F);
-  const std::string &nameOfInlined(llvm::StringRef Symbol);
-
   const CodeIndex &Index;
   Checksums Sums;
   llvm::StringRef OpenPath;
-  std::unique_ptr<Image> Open;
-  llvm::StringMap<std::string> InlinedNames;
+  std::unique_ptr<DebugInfo> Open;
 };
 
 } // namespace jitsight::tool

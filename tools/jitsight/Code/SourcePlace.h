@@ -18,8 +18,10 @@ struct SourcePlace {
   std::string Inlined; ///< The function, unless it is the outermost.
   std::string File;
   uint64_t Line = 0; ///< If that is 0, it is not known, and nor is the file.
+  /// The code has no line, and this is that of the nearest code that has one.
+  bool IsNearest = false;
 
-  auto key() const { return std::tie(Line, Inlined, File); }
+  auto key() const { return std::tie(Line, Inlined, File, IsNearest); }
   bool operator==(const SourcePlace &Other) const {
     return key() == Other.key();
   }

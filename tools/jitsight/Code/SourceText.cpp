@@ -14,13 +14,17 @@ using namespace llvm;
 
 namespace jitsight::tool {
 
+SourceFiles::SourceFiles(const CodeIndex &Index, const Checksums &Sums)
+    : Folder(Index.folder()), WorkingFolder(Index.workingFolder()), Sums(Sums) {
+}
+
 std::string SourceFiles::resolve(StringRef Path) const {
-  if (StringRef Own = sys::path::filename(Index.folder());
+  if (StringRef Own = sys::path::filename(Folder);
       Own.starts_with("jitted-") &&
       Own == sys::path::filename(sys::path::parent_path(Path)))
-    return (Index.folder() + "/" + sys::path::filename(Path)).str();
-  if (sys::path::is_relative(Path) && !Index.workingFolder().empty())
-    return (Index.workingFolder() + "/" + Path).str();
+    return (Folder + "/" + sys::path::filename(Path)).str();
+  if (sys::path::is_relative(Path) && !WorkingFolder.empty())
+    return (WorkingFolder + "/" + Path).str();
   return Path.str();
 }
 

@@ -27,8 +27,9 @@ class SourceFiles {
 public:
   /// What the process wrote into its own folder is found wherever that has
   /// moved.
-  SourceFiles(const CodeIndex &Index, const Checksums &Sums)
-      : Index(Index), Sums(Sums) {}
+  SourceFiles(const CodeIndex &Index, const Checksums &Sums);
+  /// For a program or a library, which may have been built anywhere.
+  explicit SourceFiles(const Checksums &Sums) : Sums(Sums) {}
 
   void add(llvm::ArrayRef<SourceSpan> Spans);
   const std::set<std::string> &paths() const { return Paths; }
@@ -39,7 +40,7 @@ public:
 private:
   std::string resolve(llvm::StringRef Path) const;
 
-  const CodeIndex &Index;
+  llvm::StringRef Folder, WorkingFolder;
   const Checksums &Sums;
   std::set<std::string> Paths;
   size_t RelativeFound = 0, RelativeMissing = 0;

@@ -50,7 +50,7 @@ struct Candidate {
 
 } // namespace
 
-/// Which functions the user means, among the JIT code.
+/// Which functions the user means, among those whose code can be shown.
 static Expected<std::vector<bool>> match(const Profile &P, StringRef Name) {
   NameMatcher Matcher(Name);
   std::vector<NameMatcher::Rating> Ratings;
@@ -60,11 +60,13 @@ static Expected<std::vector<bool>> match(const Profile &P, StringRef Name) {
     NameMatcher::Rating Rating = Matcher.rate(F);
     if (!F.IsJIT && Rating >= NameMatcher::Bare)
       Native = &F;
-    Ratings.push_back(F.IsJIT ? Rating : NameMatcher::None);
+    bool CanBeMeant =
+        F.IsJIT || (!F.Code.empty() && (!Name.empty() || F.By != Author::Host));
+    Ratings.push_back(CanBeMeant ? Rating : NameMatcher::None);
     Best = std::max(Best, Ratings.back());
   }
 
-  if (Best != NameMatcher::None) {
+  if (Best >= NameMatcher::Bare || (Best != NameMatcher::None && !Native)) {
     std::vector<bool> Matches;
     Matches.reserve(Ratings.size());
     for (NameMatcher::Rating Rating : Ratings)
@@ -74,8 +76,9 @@ static Expected<std::vector<bool>> match(const Profile &P, StringRef Name) {
   if (Name.empty())
     return fail("it has no JIT code. 'jitsight report' shows what it has");
   if (Native)
-    return fail("'" + Native->Name +
-                "' is native code, for which there is 'perf annotate'");
+    return fail("'" + Native->sourceName() +
+                "' is native code, which is kept only if it has debug info "
+                "and is hot or yours. For the rest there is 'perf annotate'");
   for (const Profile::Function &F : P.Functions)
     for (const Profile::Span &Span : F.Spans)
       for (Profile::Index Where : Span.Chain) {
@@ -83,7 +86,7 @@ static Expected<std::vector<bool>> match(const Profile &P, StringRef Name) {
         Inlined.Name = P.Places[Where].Inlined;
         if (!Inlined.Name.empty() && Matcher.rate(Inlined) >= NameMatcher::Bare)
           return fail("'" + Inlined.Name + "' has no code of its own. It was " +
-                      "inlined into '" + F.Name + "': annotate that");
+                      "inlined into '" + F.sourceName() + "': annotate that");
       }
   return fail("no JIT function matches '" + printable(Name) +
               "'. 'jitsight report' lists those that ran");

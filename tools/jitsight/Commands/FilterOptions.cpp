@@ -3,7 +3,9 @@
 #include "Commands/FilterOptions.h"
 #include "Perf/Decoder.h"
 #include "Profile/Filter.h"
+#include "Profile/MyCode.h"
 #include "Store/Folder.h"
+#include "Support/Process.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -27,12 +29,20 @@ FilterOptions::FilterOptions(Command &Cmd)
       Processes("process", cl::desc("Keep only these processes, by id or name"),
                 cl::value_desc("list"), cl::CommaSeparated, cl::sub(Cmd),
                 cl::cat(commandOptions())),
+      Focus("focus",
+            cl::desc("Keep only stacks with this in a name, label or file"),
+            cl::value_desc("text"), cl::sub(Cmd), cl::cat(commandOptions())),
+      Ignore("ignore", cl::desc("Leave out stacks with this text, likewise"),
+             cl::value_desc("text"), cl::sub(Cmd), cl::cat(commandOptions())),
       Time("time", cl::desc("Keep only these seconds, such as 1.5-4 or 2-"),
            cl::value_desc("from-to"), cl::sub(Cmd), cl::cat(commandOptions())),
       Event("event", cl::desc("Which of the events in a perf.data to show"),
             cl::value_desc("name"), cl::sub(Cmd), cl::cat(commandOptions())),
       JITOnly("jit-only", cl::desc("Keep only the samples taken in JIT code"),
-              cl::sub(Cmd), cl::cat(commandOptions())) {}
+              cl::sub(Cmd), cl::cat(commandOptions())),
+      MyCode("my-code",
+             cl::desc("Charge all time to your own code that caused it"),
+             cl::sub(Cmd), cl::cat(commandOptions())) {}
 
 static std::vector<std::string> trimmedItems(ArrayRef<std::string> List) {
   std::vector<std::string> Items;
@@ -47,6 +57,10 @@ Expected<Profile> FilterOptions::load(StringRef Path) const {
   F.Threads = trimmedItems(Threads);
   F.Processes = trimmedItems(Processes);
   F.JITOnly = JITOnly;
+  F.Focus = trimmedItems(Focus);
+  F.Ignore = trimmedItems(Ignore);
+  if (F.Focus.size() + F.Ignore.size() < Focus.size() + Ignore.size())
+    return fail("--focus and --ignore take a part of a name, label or file");
   if (Time.getNumOccurrences())
     if (Error E = parseTimeRange(Time, F))
       return E;
@@ -65,10 +79,17 @@ Expected<Profile> FilterOptions::load(StringRef Path) const {
     Flags.push_back("--process " + join(F.Processes, ","));
   if (Time.getNumOccurrences())
     Flags.push_back("--time " + Time);
+  for (const std::string &Text : F.Focus)
+    Flags.push_back(quoteForShell({"--focus", Text}));
+  for (const std::string &Text : F.Ignore)
+    Flags.push_back(quoteForShell({"--ignore", Text}));
   if (JITOnly)
     Flags.push_back("--jit-only");
   P->Selection = printable(join(Flags, " "));
-  return applyFilter(std::move(*P), F);
+  Expected<Profile> Kept = applyFilter(std::move(*P), F);
+  if (Kept && MyCode)
+    return chargeToMyCode(std::move(*Kept));
+  return Kept;
 }
 
 } // namespace jitsight::tool

@@ -11,7 +11,7 @@ namespace jitsight::tool {
 /// Whether \p Path is a folder or a perf.data.
 bool looksLikeRecording(llvm::StringRef Path);
 
-/// Gives a subcommand --event, --thread, --process, --time and --jit-only.
+/// Gives a subcommand the flags that select samples, and --my-code.
 class FilterOptions {
 public:
   explicit FilterOptions(Command &Cmd);
@@ -20,9 +20,9 @@ public:
   llvm::Expected<Profile> load(llvm::StringRef Path) const;
 
 private:
-  llvm::cl::list<std::string> Threads, Processes;
+  llvm::cl::list<std::string> Threads, Processes, Focus, Ignore;
   llvm::cl::opt<std::string> Time, Event;
-  llvm::cl::opt<bool> JITOnly;
+  llvm::cl::opt<bool> JITOnly, MyCode;
 };
 
 } // namespace jitsight::tool

@@ -144,6 +144,8 @@ static Expected<std::vector<Profile>> loadRuns(Grouping Group) {
   }
   if (Error E = checkComparable(Runs.front(), Runs.back()))
     return E;
+  if (Diff)
+    nameForComparison(Runs.front(), Runs.back());
   return Runs;
 }
 

@@ -68,7 +68,7 @@ static std::string targetOf(const Listing::Row &R) {
   return R.Target.empty() && !R.HasOtherCallees ? R.Callee : R.Target;
 }
 
-static json::Object describeListing(const Profile &P, const Listing &L) {
+static json::Object describeListing(const Listing &L) {
   std::map<std::tuple<StringRef, uint32_t, StringRef>, size_t> Known;
   json::Array Lines, Chains, Instructions;
   for (const Listing::Source &Source : L.Sources) {
@@ -94,7 +94,7 @@ static json::Object describeListing(const Profile &P, const Listing &L) {
                             R.Samples, R.Self, R.InCall, R.IsCold});
   }
   json::Array Hottest;
-  for (const HotLine &Hot : hottestLines(P, L))
+  for (const HotLine &Hot : hottestLines(L))
     Hottest.push_back(
         {Known[{Hot.Line->File, Hot.Line->Line, Hot.Line->Inlined}], Hot.Weight,
          Hot.Hottest - L.Rows.data()});
@@ -140,7 +140,7 @@ void writePageListings(const Profile &P, ArrayRef<size_t> RowOf, size_t Budget,
         continue;
       }
       J.attribute(Key, json::Array{Batches.size(), InBatch, Code.Others});
-      json::Object Described = describeListing(P, *L);
+      json::Object Described = describeListing(*L);
       Described["advice"] = howToGetLines(P, P.Functions[Code.Function]);
       BatchOS << (InBatch++ ? "," : "") << json::Value(std::move(Described));
       if (Batch.size() >= BatchSize)

@@ -97,7 +97,8 @@ uint64_t PprofWriter::text(StringRef Text) {
 uint64_t PprofWriter::function(const Profile::Frame &F) {
   const Profile::Function &Owner = P.Functions[F.Owner];
   const SourcePlace &Where = P.Places[F.Where];
-  std::string Shown = Where.Inlined.empty() ? Owner.Name.str() : Where.Inlined;
+  std::string Shown =
+      Where.Inlined.empty() ? Owner.sourceName().str() : Where.Inlined;
   // pprof tells functions apart by name alone, and each library has a nameless
   // rest.
   if (!Owner.IsJIT && Shown == "[unknown]" && !Owner.Object.empty())

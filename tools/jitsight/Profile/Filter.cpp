@@ -92,11 +92,47 @@ static void keepStacks(Profile &P,
            [](const Profile::Sample &S) { return S.Stack == Profile::None; });
 }
 
+/// For each node, whether its frame or a caller's has \p Text, in any case.
+static BitVector findText(const Profile &P, StringRef Text) {
+  std::string Wanted = printable(Text);
+  auto Has = [&](StringRef In) { return In.contains_insensitive(Wanted); };
+  BitVector InFunction, InPlace, Found;
+  for (const Profile::Function &F : P.Functions)
+    InFunction.push_back(Has(F.Name) || Has(F.displayName()) || Has(F.Object));
+  for (const SourcePlace &Where : P.Places)
+    InPlace.push_back(Has(Where.Inlined) || Has(Where.File) ||
+                      (Wanted.find(':') != std::string::npos &&
+                       StringRef(Where.File + ":" + utostr(Where.Line))
+                           .ends_with_insensitive(Wanted)));
+  for (const Profile::Node &N : P.Nodes)
+    Found.push_back(InFunction[P.Frames[N.Frame].Owner] ||
+                    InPlace[P.Frames[N.Frame].Where] ||
+                    (N.Caller != Profile::None && Found[N.Caller]));
+  return Found;
+}
+
+/// Keeps the stacks for which having one of \p Texts is \p IsWanted.
+static void selectStacks(Profile &P, ArrayRef<std::string> Texts,
+                         bool IsWanted) {
+  if (Texts.empty())
+    return;
+  BitVector Any(P.Nodes.size());
+  for (const std::string &Text : Texts) {
+    BitVector Found = findText(P, Text);
+    if (Found.none())
+      P.addWarning("no function, label, object or file on any stack has '" +
+                   Text + "'");
+    Any |= Found;
+  }
+  keepStacks(P,
+             [&](const Profile::Stack &S) { return Any[S.Leaf] == IsWanted; });
+}
+
 Expected<Profile> applyFilter(Profile P, const Filter &F) {
+  selectStacks(P, F.Focus, /*IsWanted=*/true);
+  selectStacks(P, F.Ignore, /*IsWanted=*/false);
   if (F.JITOnly)
-    keepStacks(P, [&](const Profile::Stack &S) {
-      return P.Functions[P.leafOf(S).Owner].IsJIT;
-    });
+    keepStacks(P, [&](const Profile::Stack &S) { return P.endsInJIT(S); });
   if (F.Threads.empty() && F.Processes.empty() && F.From == INT64_MIN &&
       F.To == INT64_MAX)
     return P;

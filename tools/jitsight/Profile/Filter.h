@@ -17,6 +17,9 @@ struct Filter {
   int64_t From = INT64_MIN, To = INT64_MAX;
   /// Keeps the samples whose innermost frame is JIT code.
   bool JITOnly = false;
+  /// A stack must have a frame with one of the first texts, if there are any,
+  /// and no frame with one of the second.
+  std::vector<std::string> Focus, Ignore;
 };
 
 /// Reads "FROM-TO", in seconds or with a unit, of which one may be left out.

@@ -109,6 +109,10 @@ const Marker *findMarker(const Profile::Function &F) {
   if ((File.starts_with("jitsight-") || File.starts_with("libjitsight")) &&
       File.contains(".so"))
     return &Own;
+  // PostgreSQL inlines its operators before it calls any pass.
+  static constexpr Marker Inliner{"", Phase::Optimising};
+  if (File == "llvmjit.so" && Name == "llvm_inline")
+    return &Inliner;
   if (!Name.consume_front("llvm::") && !Name.starts_with("LLVM") &&
       !Name.starts_with("jitsight::") &&
       !(File.contains("LLVM") && Name.consume_front("(anonymous namespace)::")))
@@ -239,7 +243,7 @@ std::vector<Phase> phasesOfStacks(const Profile &P) {
   std::vector<Phase> OfStack;
   OfStack.reserve(P.Stacks.size());
   for (const Profile::Stack &S : P.Stacks) {
-    Phase Found = OfNode[S.Leaf].Own;
+    Phase Found = OfNode[S.sampledLeaf()].Own;
     bool IsWhole = S.Cause == Profile::Cut::No;
     OfStack.push_back(Found == Phase::Unknown && IsWhole ? Phase::Host : Found);
   }

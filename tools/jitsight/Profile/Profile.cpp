@@ -22,7 +22,7 @@ StringRef Profile::save(const Twine &Text) const {
 Profile::Index Profile::addFunction(const FunctionEntry &Info) {
   FunctionEntry &F = Functions.emplace_back();
   F = Info;
-  F.Symbol = F.JITDylib = "";
+  F.Symbol = F.JITDylib = F.SourceName = "";
   for (StringRef *Text : {&F.Name, &F.Tier, &F.Label, &F.Object})
     *Text = save(*Text);
   return Functions.size() - 1;

@@ -9,6 +9,7 @@
 
 #include "Code/Function.h"
 #include "Code/SourcePlace.h"
+#include "Languages/Languages.h"
 #include "Unwind/Cut.h"
 
 #include "llvm/ADT/SmallVector.h"
@@ -25,6 +26,8 @@ namespace jitsight::tool {
 struct Profile {
   using Index = uint32_t;
   static constexpr Index None = UINT32_MAX;
+  /// A native function is hot if it has more than one such part of the samples.
+  static constexpr uint64_t HotNativeFraction = 1000;
 
   struct Thread {
     uint32_t Pid = 0, Tid = 0;
@@ -52,9 +55,13 @@ struct Profile {
   struct Function : FunctionEntry {
     Index Owner = None;   ///< Into Objects. None unless the process listed it.
     uint16_t Machine = 0; ///< ELF's number.
+    Author By = Author::Host; ///< See nameFunctions().
+    /// Of its arguments, in brackets, if only its debug info has them.
+    std::string Types;
 
     /// Where it is known, a JIT function that is on a stack has its machine
-    /// code, its spans by offset, and the functions that it refers to.
+    /// code, its spans by offset, and the functions that it refers to. So has a
+    /// native one with debug info, if it is hot or the user's.
     std::string Code;
     std::vector<Span> Spans;
     std::map<uint64_t, std::string> NameAt;
@@ -63,7 +70,8 @@ struct Profile {
   /// An instruction in inlined code is one frame for each step of its chain.
   struct Frame {
     Index Owner = 0; ///< The function whose machine code this is.
-    /// In JIT code, of the sampled instruction or of a call's last byte.
+    /// Where the code is kept, of the sampled instruction or a call's last
+    /// byte.
     uint32_t Offset = 0;
     Index Where = 0; ///< Into Places.
   };
@@ -83,6 +91,14 @@ struct Profile {
     Cut Cause = Cut::No;
     /// Of its samples. Version 1 kept no count, so there it is an estimate.
     uint64_t Weight = 0, Count = 0;
+
+    // These are for chargeToMyCode() to set, and are not stored.
+    Index Sampled = None; ///< The leaf that it had before.
+    /// The function, not the user's, that its time went to, if any.
+    Index Callee = None;
+    Service CalleeDoes = Service::None;
+
+    Index sampledLeaf() const { return Sampled == None ? Leaf : Sampled; }
   };
 
   struct Sample {
@@ -95,7 +111,8 @@ struct Profile {
   uint64_t SampleCount = 0;
   uint32_t StackBytes = 0; ///< How much of the stack each sample copied.
   uint64_t Date = 0;       ///< Of its start, in nanoseconds since 1970, or 0.
-  bool AskedForIR = false;
+  bool AskedForIR = false, AskedForLines = false;
+  bool IsMyCode = false; ///< chargeToMyCode() has made it.
   /// What the recording lacks. Views show them through warningsOf().
   std::vector<std::string> Warnings;
   /// The flags of the filter that left these samples, if any. It is not stored.
@@ -136,6 +153,10 @@ struct Profile {
   llvm::SmallVector<Index, 64> framesOf(const Stack &S) const;
   const Frame &leafOf(const Stack &S) const {
     return Frames[Nodes[S.Leaf].Frame];
+  }
+  /// Whether the samples of \p S were taken in JIT code.
+  bool endsInJIT(const Stack &S) const {
+    return Functions[Frames[Nodes[S.sampledLeaf()].Frame].Owner].IsJIT;
   }
 
   /// For each function, the first that has its name, tier, label, object name

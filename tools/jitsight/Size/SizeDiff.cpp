@@ -56,20 +56,24 @@ void writeSizes(const Change &C, json::OStream &J) {
 
 SizeDiff::SizeDiff(const Statistics &Old, const Statistics &New)
     : Total{"total", "", Old.Total.CodeBytes, New.Total.CodeBytes} {
-  Pairing Pairs = pairUp(identify(Old), identify(New));
+  Pairing Pairs = pairUp(identify(Old), identify(New), Proof::AnySign);
   Changes.resize(Pairs.Count);
-  auto Add = [](const FunctionRow &F, Change &C,
-                std::optional<uint64_t> &Size) {
+  auto Add = [&](const FunctionRow &F, size_t Number,
+                 std::optional<uint64_t> &Size) {
+    Change &C = Changes[Number];
     Size = Size.value_or(0) + F.Size;
+    auto Sum = Pairs.SumNames.find(Number);
     std::string Name;
-    appendDisplayName(Name, F.Tier, F.Name, F.Label);
+    appendDisplayName(Name, F.Tier,
+                      Sum == Pairs.SumNames.end() ? F.Name : Sum->second,
+                      F.Label);
     if (Name != C.Name)
       C.OldName = std::exchange(C.Name, Name);
   };
   for (auto [F, Number] : zip(Old.Functions, Pairs.Old))
-    Add(F, Changes[Number], Changes[Number].Old);
+    Add(F, Number, Changes[Number].Old);
   for (auto [F, Number] : zip(New.Functions, Pairs.New))
-    Add(F, Changes[Number], Changes[Number].New);
+    Add(F, Number, Changes[Number].New);
   erase_if(Changes, [](const Change &C) { return C.Old == C.New; });
   sort(Changes, [](const Change &A, const Change &B) {
     return magnitude(A) != magnitude(B) ? magnitude(A) > magnitude(B)

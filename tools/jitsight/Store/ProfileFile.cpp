@@ -191,7 +191,18 @@ void writeProfile(const Profile &P, raw_ostream &OS) {
     J.attribute("stack_bytes", P.StackBytes);
     J.attribute("date", P.Date);
     J.attribute("ir", P.AskedForIR);
+    J.attribute("lines", P.AskedForLines);
     J.attribute("warnings", P.Warnings);
+    J.attributeArray("nearest_places", [&] {
+      for (auto [I, Where] : enumerate(P.Places))
+        if (Where.IsNearest)
+          J.value(I);
+    });
+    J.attributeObject("function_types", [&] {
+      for (auto [I, F] : enumerate(P.Functions))
+        if (!F.Types.empty())
+          J.attribute(std::to_string(I), F.Types);
+    });
     tables(P, [&](StringRef Key, const auto &Rows) {
       J.attributeBegin(Key);
       CellWriter{J}.write(Rows);
@@ -237,6 +248,19 @@ static bool indicesAreInRange(const Profile &P) {
   return IsGood;
 }
 
+/// The columns of a version are fixed, so what few rows have stands apart.
+static void readRareCells(const json::Object &Root, Profile &P) {
+  if (const json::Array *Nearest = Root.getArray("nearest_places"))
+    for (const json::Value &Each : *Nearest)
+      if (uint64_t I = Each.getAsUINT64().value_or(-1); I < P.Places.size())
+        P.Places[I].IsNearest = true;
+  if (const json::Object *Types = Root.getObject("function_types"))
+    for (const auto &[Key, Text] : *Types)
+      if (size_t I = 0;
+          !StringRef(Key).getAsInteger(10, I) && I < P.Functions.size())
+        P.Functions[I].Types = printable(Text.getAsString().value_or(""));
+}
+
 Expected<Profile> readProfile(const json::Value &V) {
   const json::Object *Root = V.getAsObject();
   if (!Root || !Root->get("version"))
@@ -250,6 +274,7 @@ Expected<Profile> readProfile(const json::Value &V) {
   P.StackBytes = Root->getInteger("stack_bytes").value_or(0);
   P.Date = Root->getInteger("date").value_or(0);
   P.AskedForIR = Root->getBoolean("ir").value_or(false);
+  P.AskedForLines = Root->getBoolean("lines").value_or(false);
   if (const json::Array *Warnings = Root->getArray("warnings"))
     for (const json::Value &Each : *Warnings)
       if (std::optional<StringRef> Text = Each.getAsString())
@@ -267,6 +292,7 @@ Expected<Profile> readProfile(const json::Value &V) {
   if (const json::Object *Sources = Root->getObject("sources"))
     for (const auto &[Path, Text] : *Sources)
       P.Sources[printable(Path)] = Text.getAsString().value_or("").str();
+  readRareCells(*Root, P);
   P.sumSamples();
   return P;
 }

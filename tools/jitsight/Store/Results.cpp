@@ -4,6 +4,7 @@
 #include "Launch/Target.h"
 #include "Perf/Reader.h"
 #include "Perf/Writer.h"
+#include "Profile/SourceNames.h"
 #include "Store/Folder.h"
 #include "Store/Layout.h"
 #include "Store/ProfileFile.h"
@@ -165,6 +166,7 @@ static Expected<Profile> readProfileIn(const std::string &Folder) {
     return fail(Folder, "profile.json is damaged (" +
                             printable(toString(P.takeError())) +
                             "). Record again");
+  nameFunctions(&*P);
   return P;
 }
 

@@ -8,7 +8,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 
-#include <array>
 #include <map>
 #include <optional>
 
@@ -16,8 +15,8 @@ using namespace llvm;
 
 namespace jitsight::tool {
 
-/// A counter is a word of digits behind a separator. That leaves out "sha256"
-/// and "array<int, 4>", whose numbers mean something.
+/// A counter is a word of digits behind a separator, or an address. That leaves
+/// out "sha256" and "array<int, 4>", whose numbers mean something.
 static std::string withoutCounters(StringRef Name) {
   std::string Stem;
   while (!Name.empty()) {
@@ -27,8 +26,10 @@ static std::string withoutCounters(StringRef Name) {
     if (!StringRef("_.#$").contains(C))
       continue;
     StringRef Word = Name.take_while(isAlnum);
-    if (!Word.empty() && all_of(Word, isDigit)) {
-      Stem += '0';
+    bool IsAddress = Word.starts_with("0x") && Word.size() >= 10 &&
+                     all_of(Word.drop_front(2), isHexDigit);
+    if (IsAddress || (!Word.empty() && all_of(Word, isDigit))) {
+      Stem += '*';
       Name = Name.drop_front(Word.size());
     }
   }
@@ -47,88 +48,73 @@ namespace {
 /// The items of one list that have one name.
 struct Member {
   uint64_t Size = 0;
-  Member *Partner = nullptr;
-  std::optional<size_t> Number;
+  std::optional<size_t> *Number = nullptr; ///< Its own, or its family's.
+  std::optional<size_t> OwnNumber;
 };
 
 /// The names that differ only in counters, in the old and in the new list.
 struct Family {
+  std::string Stem;
   StringMap<Member> Sides[2];
+  std::optional<size_t> Number; ///< Of those that are summed.
+  size_t Pairs = 0;             ///< Of those that are not.
 
-  void findPartners();
-
-private:
-  void pairBySize();
+  void findPairs(Proof Needed);
 };
 
 } // namespace
 
-static void makePartners(Member &A, Member &B) {
-  if (A.Partner || B.Partner)
-    return;
-  A.Partner = &B;
-  B.Partner = &A;
-}
-
-void Family::pairBySize() {
-  std::map<uint64_t, std::array<SmallVector<StringRef, 1>, 2>> NamesOfSize;
-  for (unsigned Side : {0, 1})
-    for (const auto &[Name, M] : Sides[Side])
-      NamesOfSize[M.Size][Side].push_back(Name);
-
-  auto IsOnBothSides = [&](StringRef Name) {
-    return Sides[0].contains(Name) && Sides[1].contains(Name);
-  };
-  // If all counters have moved, one may have come to the value of another.
-  bool HaveAllMoved =
-      !all_of(Sides[0].keys(), IsOnBothSides) &&
-      all_of(make_second_range(NamesOfSize), [](const auto &Names) {
-        return Names[0].size() == Names[1].size();
-      });
-  for (const auto &[Size, Names] : NamesOfSize) {
-    if (!Size || Names[0].size() != 1 || Names[1].size() != 1)
+void Family::findPairs(Proof Needed) {
+  std::map<uint64_t, size_t> OfSize;
+  for (StringMap<Member> &Side : Sides)
+    for (auto &[Name, M] : Side) {
+      ++OfSize[M.Size];
+      M.Number = &Number;
+    }
+  bool HaveSameNames = Sides[0].size() == Sides[1].size() &&
+                       all_of(Sides[0].keys(), [&](StringRef Name) {
+                         return Sides[1].contains(Name);
+                       });
+  for (auto &[Name, Old] : Sides[0]) {
+    auto New = Sides[1].find(Name);
+    if (New == Sides[1].end())
       continue;
-    StringRef Old = Names[0].front(), New = Names[1].front();
-    if (HaveAllMoved || (!IsOnBothSides(Old) && !IsOnBothSides(New)))
-      makePartners(Sides[0][Old], Sides[1][New]);
+    bool HasSameSize = Old.Size && Old.Size == New->second.Size;
+    if (Needed == Proof::OwnSize ? HasSameSize && OfSize[Old.Size] == 2
+                                 : HasSameSize || HaveSameNames) {
+      Old.Number = New->second.Number = &Old.OwnNumber;
+      ++Pairs;
+    }
   }
 }
 
-void Family::findPartners() {
-  if (Sides[0].size() == 1 && Sides[1].size() == 1) {
-    makePartners(Sides[0].begin()->second, Sides[1].begin()->second);
-    return;
-  }
-  pairBySize();
-  for (auto &Old : Sides[0])
-    if (auto New = Sides[1].find(Old.first()); New != Sides[1].end())
-      makePartners(Old.second, New->second);
-}
-
-Pairing pairUp(ArrayRef<Identity> Old, ArrayRef<Identity> New) {
+Pairing pairUp(ArrayRef<Identity> Old, ArrayRef<Identity> New, Proof Needed) {
   StringMap<Family> Families;
   std::vector<Member *> MemberOf;
   for (unsigned Side : {0, 1})
     for (const Identity &Item : Side ? New : Old) {
-      Family &Relatives = Families[flatten(
-          Item, Item.IsExact ? Item.Name.str() : withoutCounters(Item.Name))];
+      std::string Stem =
+          Item.IsExact ? Item.Name.str() : withoutCounters(Item.Name);
+      Family &Relatives = Families[flatten(Item, Stem)];
+      Relatives.Stem = std::move(Stem);
       Member &M = Relatives.Sides[Side][flatten(Item, Item.Name)];
       M.Size = std::max(M.Size, Item.Size);
       MemberOf.push_back(&M);
     }
   for (auto &Relatives : Families)
-    Relatives.second.findPartners();
+    Relatives.second.findPairs(Needed);
 
   Pairing Result;
   for (Member *M : MemberOf) {
-    if (!M->Number) {
-      M->Number = Result.Count++;
-      if (M->Partner)
-        M->Partner->Number = M->Number;
-    }
+    if (!*M->Number)
+      *M->Number = Result.Count++;
     (Result.Old.size() < Old.size() ? Result.Old : Result.New)
-        .push_back(*M->Number);
+        .push_back(M->Number->value_or(0));
   }
+  for (const auto &[Key, F] : Families)
+    if (F.Number &&
+        std::max(F.Sides[0].size(), F.Sides[1].size()) > F.Pairs + 1)
+      Result.SumNames[*F.Number] = F.Stem;
   return Result;
 }
 

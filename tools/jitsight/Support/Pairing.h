@@ -6,6 +6,8 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
+#include <map>
+#include <string>
 #include <vector>
 
 namespace jitsight::tool {
@@ -25,11 +27,22 @@ struct Identity {
 struct Pairing {
   std::vector<size_t> Old, New;
   size_t Count = 0;
+  /// By number, such as "q_*", where it stands for several names of one list.
+  std::map<size_t, std::string> SumNames;
 };
 
-/// Equal items are one. So are two that differ only in counters, if neither
-/// list has a third like them, or none of the size that both have.
-Pairing pairUp(llvm::ArrayRef<Identity> Old, llvm::ArrayRef<Identity> New);
+/// What tells that equal names with a counter mean one function.
+enum class Proof {
+  /// A size that both have, and none of the names like them.
+  OwnSize,
+  /// A size that both have, or that no name like them has come or gone.
+  AnySign,
+};
+
+/// Items that differ only in counters are summed, since a counter may go to
+/// another function in each run, unless \p Needed tells one from the rest.
+Pairing pairUp(llvm::ArrayRef<Identity> Old, llvm::ArrayRef<Identity> New,
+               Proof Needed = Proof::OwnSize);
 
 } // namespace jitsight::tool
 

@@ -2,6 +2,7 @@
 
 #include "Views/Advice.h"
 #include "Profile/Warnings.h"
+#include "Profile/SourceNames.h"
 #include "Support/Messages.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -11,6 +12,9 @@ using namespace llvm;
 namespace jitsight::tool {
 
 StringRef howToGetLines(const Profile &P, const Profile::Function &F) {
+  if (!F.SourceName.empty() && isPresent(Numba, P))
+    return P.AskedForLines ? "Numba gives none to this code"
+                           : "Record with --lines to have Numba give them";
   if (P.AskedForIR || (F.Owner != Profile::None && !P.wasGeneratedInSight(F)))
     return "JITSight cannot add them to this code, so have the host compile it "
            "with debug info";

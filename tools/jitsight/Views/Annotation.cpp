@@ -1,6 +1,7 @@
 //===- Annotation.cpp - A function's code, with its samples ---------------===//
 
 #include "Views/Annotation.h"
+#include "Profile/MyCode.h"
 #include "Support/Messages.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -42,7 +43,7 @@ Annotator::Annotator(const Profile &P)
   for (const Profile::Stack &S : P.Stacks)
     for (Profile::Index Frame : P.framesOf(S)) {
       Profile::Index Owner = P.Frames[Frame].Owner;
-      if (!P.Functions[Owner].IsJIT)
+      if (P.Functions[Owner].Code.empty())
         continue;
       std::vector<const Profile::Stack *> &Holding = StacksOf[Alike[Owner]];
       if (Holding.empty() || Holding.back() != &S)
@@ -178,20 +179,22 @@ Expected<Listing> Annotator::annotate(Profile::Index Function) {
   return L;
 }
 
-const Listing::Step *lineOf(const Profile &P, const Listing &L,
-                            const Listing::Row &Row) {
+const Listing::Step *lineOf(const Listing &L, const Listing::Row &Row) {
   const Listing::Source &Chain = L.Sources[Row.SourceIndex];
-  for (const Listing::Step &Line : reverse(Chain))
-    if (P.Sources.count(Line.File))
-      return &Line;
-  return Chain.empty() || !Chain.back().Line ? nullptr : &Chain.back();
+  if (Chain.empty())
+    return nullptr;
+  const Listing::Step &Line =
+      *chargedStep(Chain, [](const SourcePlace &Where) -> const SourcePlace & {
+        return Where;
+      });
+  return Line.Line ? &Line : nullptr;
 }
 
-std::vector<HotLine> hottestLines(const Profile &P, const Listing &L) {
+std::vector<HotLine> hottestLines(const Listing &L) {
   constexpr size_t MaxLines = 5;
   std::map<std::pair<StringRef, uint32_t>, HotLine> ByLine;
   for (const Listing::Row &Row : L.Rows) {
-    const Listing::Step *Line = lineOf(P, L, Row);
+    const Listing::Step *Line = lineOf(L, Row);
     if (!Row.Samples || !Line)
       continue;
     HotLine &Sum = ByLine[{Line->File, Line->Line}];

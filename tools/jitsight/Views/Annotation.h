@@ -10,7 +10,7 @@
 
 namespace jitsight::tool {
 
-/// Lists the JIT functions of a profile, which must outlive it.
+/// Lists the functions of a profile, which must outlive it.
 class Annotator {
 public:
   explicit Annotator(const Profile &P);
@@ -43,10 +43,8 @@ private:
   KeptSources Texts{P.Sources};
 };
 
-/// The line that \p Row counts for, as in `report --by line`: the innermost
-/// whose source is at hand, or else the innermost. Null if there is none.
-const Listing::Step *lineOf(const Profile &P, const Listing &L,
-                            const Listing::Row &Row);
+/// The line that \p Row counts for, as in `report --by line`, or null.
+const Listing::Step *lineOf(const Listing &L, const Listing::Row &Row);
 
 struct HotLine {
   const Listing::Step *Line = nullptr;
@@ -55,7 +53,7 @@ struct HotLine {
 };
 
 /// The first few. Scheduling and unrolling scatter the instructions of a line.
-std::vector<HotLine> hottestLines(const Profile &P, const Listing &L);
+std::vector<HotLine> hottestLines(const Listing &L);
 
 /// Prints what annotate() gave. Unless \p ShowCold, a cold stretch is one line.
 void printAnnotation(const Profile &P, const Listing &L, bool ShowCold,

@@ -135,7 +135,7 @@ private:
   }
 
   void printHottestLines() {
-    std::vector<HotLine> Ranked = hottestLines(P, L);
+    std::vector<HotLine> Ranked = hottestLines(L);
     if (!Ranked.empty())
       OS << "\nHottest lines:\n";
     for (const HotLine &S : Ranked)
@@ -153,8 +153,8 @@ private:
     if (Hottest == L.Rows.begin() || Hottest->Self <= Self / 4 ||
         Hottest->Loop.IsHead || any_of(L.Rows, LeadsThere))
       return;
-    const Listing::Step *Before = lineOf(P, L, Hottest[-1]),
-                        *Own = lineOf(P, L, *Hottest);
+    const Listing::Step *Before = lineOf(L, Hottest[-1]),
+                        *Own = lineOf(L, *Hottest);
     if (!Before ||
         (Own && Own->Line == Before->Line && Own->File == Before->File))
       return;
@@ -166,7 +166,9 @@ private:
   void printLine(const Listing::Step &Line, uint64_t Weight, uint64_t Count) {
     std::string Start = figures(Weight, Count, "");
     Start.resize(Start.size() - OffsetWidth + 2);
-    printSource({Line}, {}, Start, /*WithFolders=*/false, OS);
+    Listing::Step Whole = Line;
+    Whole.IsNearest = false;
+    printSource({Whole}, {}, Start, /*WithFolders=*/false, OS);
   }
 
   const Profile &P;

@@ -16,6 +16,10 @@ namespace jitsight::tool {
 /// Fails unless the weights of both are in one unit.
 llvm::Error checkComparable(const Profile &Old, const Profile &New);
 
+/// Gives the functions of both the source names by which they are compared.
+/// Those that only a counter tells apart get one name, such as "q_*".
+void nameForComparison(Profile &Old, Profile &New);
+
 /// Numbers the functions of both, sampled or not.
 Pairing pairFunctions(const Profile &Old, const Profile &New);
 
@@ -29,6 +33,7 @@ struct Comparison {
     const Table::Row &latest() const { return New ? *New : *Old; }
     /// Empty unless a counter in the name has changed.
     llvm::StringRef oldName() const;
+    llvm::StringRef oldSourceName() const;
     int64_t change(Measure Of) const;
   };
 

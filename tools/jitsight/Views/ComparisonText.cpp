@@ -36,8 +36,8 @@ public:
     if (C.By != Grouping::Tier && Latest.IsJIT && !Latest.Tier.empty() &&
         Latest.Tier != "[jit]")
       Name.insert(0, Latest.Tier.str() + ": ");
-    if (!R.oldName().empty())
-      Name += ("  (was " + R.oldName() + ")").str();
+    if (!R.oldSourceName().empty())
+      Name += ("  (was " + R.oldSourceName() + ")").str();
     printWeights(R.Old ? (*R.Old).*C.Key : 0, R.New ? (*R.New).*C.Key : 0,
                  Other ? change(R.change(Other)) : "", Name);
   }

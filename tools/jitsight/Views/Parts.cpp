@@ -47,12 +47,18 @@ std::vector<size_t> PartList::add(const Profile &P) {
       R.Object = F.Object;
       R.Name = F.Object.empty() ? "[no object]" : F.Object;
       R.Largest = F.Owner == Profile::None ? F.Owner : Largest[F.Owner];
-      if (R.Largest != Profile::None)
-        R.Name = P.save(F.Object + (F.Object.empty() ? "(" : " (") +
-                        P.Functions[R.Largest].Name + ")");
+      auto With = [&](StringRef Name) {
+        return P.save(F.Object + (F.Object.empty() ? "(" : " (") + Name + ")");
+      };
+      if (R.Largest != Profile::None) {
+        const FunctionEntry &Main = P.Functions[R.Largest];
+        R.Name = With(Main.Name);
+        if (!Main.SourceName.empty())
+          R.SourceName = With(Main.SourceName);
+      }
     }
-    auto [It, IsNew] =
-        Known.try_emplace({R.IsJIT, R.Tier, R.Label, R.Name}, Rows.size());
+    auto [It, IsNew] = Known.try_emplace(
+        {R.IsJIT, R.Tier, R.Label, R.sourceName()}, Rows.size());
     RowOf.push_back(It->second);
     if (!IsNew)
       continue;

@@ -1,6 +1,7 @@
 //===- Table.cpp - The rows of a profile's tables -------------------------===//
 
 #include "Views/Table.h"
+#include "Profile/MyCode.h"
 #include "Profile/Phases.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -40,33 +41,26 @@ std::vector<std::string> describeFunctions(const Profile &P,
   return Names;
 }
 
-/// For each place, the first that is the same line. Processes that compiled the
-/// same IR saved it under the same name, which has its hash.
-std::vector<Profile::Index> firstSameLine(const Profile &P) {
-  std::map<SourcePlace, Profile::Index> Known;
-  std::vector<Profile::Index> First;
-  First.reserve(P.Places.size());
-  for (auto [I, Where] : enumerate(P.Places)) {
-    bool IsOfProcess = sys::path::filename(sys::path::parent_path(Where.File))
-                           .starts_with("jitted-");
-    First.push_back(
-        IsOfProcess ? Known.try_emplace(withoutFolder(Where), I).first->second
-                    : I);
-  }
-  return First;
+/// Processes that compiled the same IR saved it under the same name, which has
+/// its hash.
+SourcePlace acrossProcesses(const SourcePlace &Where) {
+  StringRef Folder = sys::path::filename(sys::path::parent_path(Where.File));
+  return Folder.starts_with("jitted-") ? withoutFolder(Where) : Where;
 }
 
 /// Adds a row for each function or line, and returns the row of each frame.
 std::vector<size_t> groupByCode(const Profile &P, Table &T) {
   std::vector<Profile::Index> Alike = P.firstAlike();
   std::vector<std::string> Names = describeFunctions(P, Alike);
-  std::vector<Profile::Index> SameLine = firstSameLine(P);
-  std::map<std::pair<Profile::Index, Profile::Index>, size_t> Known;
+  bool HasPlaces = T.By == Grouping::Line || P.IsMyCode;
+  std::map<Table::CodeKey, size_t> Known;
   std::vector<size_t> RowOfFrame;
   for (const Profile::Frame &F : P.Frames) {
-    Profile::Index Owner = Alike[F.Owner];
-    Profile::Index Where = T.By == Grouping::Line ? SameLine[F.Where] : 0;
-    auto [It, IsNew] = Known.try_emplace({Owner, Where}, T.Rows.size());
+    Profile::Index Owner = Alike[F.Owner], Where = HasPlaces ? F.Where : 0;
+    const SourcePlace &W = P.Places[Where];
+    auto [It, IsNew] = Known.try_emplace(
+        codeKey(P, T.By, P.Functions[Owner], Owner, acrossProcesses(W)),
+        T.Rows.size());
     RowOfFrame.push_back(It->second);
     if (!IsNew)
       continue;
@@ -75,14 +69,15 @@ std::vector<size_t> groupByCode(const Profile &P, Table &T) {
     R.Size = R.codeBytes();
     R.Text = Names[Owner];
     R.Function = Owner;
-    if (T.By == Grouping::Function)
-      continue;
-    const SourcePlace &W = P.Places[R.Place = Where];
-    if (!W.Inlined.empty())
+    if (!W.Inlined.empty()) {
       R.Text = (Twine(W.Inlined) + ", inlined in " + R.Text).str();
-    if (W.Line)
+      R.Size = 0;
+    }
+    if (T.By == Grouping::Line || !W.Inlined.empty())
+      R.Place = Where;
+    if (T.By == Grouping::Line && W.Line)
       R.Text = (W.File + ":" + Twine(W.Line) + "  " + R.Text).str();
-    else if (R.IsJIT)
+    else if (T.By == Grouping::Line && R.IsJIT)
       R.Text.insert(0, "[no line]  ");
   }
   return RowOfFrame;
@@ -117,33 +112,66 @@ void addSelf(Row &R, uint64_t Weight, uint64_t Count, bool IsInJIT) {
   R.InJIT += IsInJIT ? Weight : 0;
 }
 
-bool endsInJIT(const Profile &P, const Profile::Stack &S) {
-  return P.Functions[P.leafOf(S).Owner].IsJIT;
-}
-
-/// Of the leaf's inline chain, the innermost frame whose source is at hand, if
-/// any is. A line of a runtime's own library, such as Julia's, tells little.
-Profile::Index ownFrame(const Profile &P, const Profile::Stack &S) {
+/// The frame of the leaf's inline chain that its samples count for.
+Profile::Index chargedFrame(const Profile &P, const Profile::Stack &S) {
+  SmallVector<Profile::Index> Chain;
+  auto PlaceOf = [&](Profile::Index Frame) -> const SourcePlace & {
+    return P.Places[P.Frames[Frame].Where];
+  };
   for (Profile::Index At = S.Leaf; At != Profile::None;
        At = P.Nodes[At].Caller) {
-    const SourcePlace &W = P.Places[P.Frames[P.Nodes[At].Frame].Where];
-    if (P.Sources.count(W.File))
-      return P.Nodes[At].Frame;
-    if (W.Inlined.empty())
+    Chain.push_back(P.Nodes[At].Frame);
+    if (PlaceOf(Chain.back()).Inlined.empty())
       break;
   }
-  return P.Nodes[S.Leaf].Frame;
+  std::reverse(Chain.begin(), Chain.end());
+  return *chargedStep(Chain, PlaceOf);
+}
+
+/// Sums the callees of \p R, which has one for each stack, by service, and
+/// those that do none by their source names.
+void sumCallees(const Profile &P, Row &R) {
+  using Callee = Table::Callee;
+  std::map<std::pair<Service, StringRef>, Callee> ByName;
+  for (const Callee &C : R.Callees)
+    ByName
+        .try_emplace({C.Does, P.Functions[C.Function].sourceName()},
+                     Callee{C.Does, C.Function})
+        .first->second.Weight += C.Weight;
+  R.Callees.clear();
+  uint64_t Largest = 0;
+  for (const Callee &C : make_second_range(ByName)) {
+    if (C.Does == Service::None || R.Callees.empty() ||
+        R.Callees.back().Does != C.Does) {
+      R.Callees.push_back(C);
+      Largest = C.Weight;
+      continue;
+    }
+    R.Callees.back().Weight += C.Weight;
+    if (C.Weight > Largest) {
+      R.Callees.back().Function = C.Function;
+      Largest = C.Weight;
+    }
+  }
+  llvm::stable_sort(R.Callees, [](const Callee &A, const Callee &B) {
+    return A.Weight > B.Weight;
+  });
 }
 
 void weighFrames(const Profile &P, ArrayRef<size_t> RowOfFrame, Table &T) {
   std::vector<Phase> Phases;
-  if (hasCompileTime(T.By))
+  if (hasCompileTime(T.By) && !P.IsMyCode)
     Phases = phasesOfStacks(P);
   // Keeps recursion from counting a stack twice.
   std::vector<size_t> LastStack(T.Rows.size(), SIZE_MAX);
   for (auto [I, S] : enumerate(P.Stacks)) {
-    addSelf(T.Rows[RowOfFrame[ownFrame(P, S)]], S.Weight, S.Count,
-            endsInJIT(P, S));
+    Profile::Index Charged = chargedFrame(P, S);
+    Row &Own = T.Rows[RowOfFrame[Charged]];
+    addSelf(Own, S.Weight, S.Count, P.endsInJIT(S));
+    if (T.By == Grouping::Line && P.Places[P.Frames[Charged].Where].IsNearest)
+      Own.Nearest += S.Weight;
+    if (S.Callee != Profile::None)
+      Own.Callees.push_back({S.CalleeDoes, S.Callee, S.Weight});
     bool CountsForJIT = Phases.empty() || isRunning(Phases[I]);
     for (Profile::Index Frame : P.framesOf(S)) {
       size_t At = RowOfFrame[Frame];
@@ -152,6 +180,8 @@ void weighFrames(const Profile &P, ArrayRef<size_t> RowOfFrame, Table &T) {
         T.Rows[At].Total += S.Weight;
     }
   }
+  for (Row &R : T.Rows)
+    sumCallees(P, R);
 }
 
 void weighThreads(const Profile &P, Table &T) {
@@ -163,7 +193,7 @@ void weighThreads(const Profile &P, Table &T) {
     R.Thread = I;
   }
   for (const Profile::Sample &S : P.Samples) {
-    addSelf(T.Rows[S.Thread], S.Weight, 1, endsInJIT(P, P.Stacks[S.Stack]));
+    addSelf(T.Rows[S.Thread], S.Weight, 1, P.endsInJIT(P.Stacks[S.Stack]));
     T.Rows[S.Thread].Total += S.Weight;
   }
 }
@@ -217,12 +247,22 @@ SourcePlace withoutFolder(SourcePlace Where) {
   return Where;
 }
 
+Table::CodeKey codeKey(const Profile &P, Grouping By, const FunctionEntry &F,
+                       size_t Number, SourcePlace Where) {
+  if (By != Grouping::Line)
+    return {Number, "", "", {std::move(Where.Inlined), ""}};
+  Where.IsNearest = false;
+  if (P.IsMyCode && Where.Line)
+    return {SIZE_MAX, F.group(), F.Label, {"", Where.File, Where.Line}};
+  return {Number, "", "", std::move(Where)};
+}
+
 Table makeTable(const Profile &P, Grouping By, RowOrder Order) {
   Table T;
   T.By = By;
   for (const Profile::Stack &S : P.Stacks) {
     T.Whole += S.Weight;
-    T.InJIT += endsInJIT(P, S) ? S.Weight : 0;
+    T.InJIT += P.endsInJIT(S) ? S.Weight : 0;
     T.Cut += S.Cause == Profile::Cut::No ? 0 : S.Weight;
   }
 

@@ -27,6 +27,14 @@ llvm::Expected<RowOrder> parseRowOrder(llvm::StringRef Text);
 
 /// Weights are in the unit of the profile, which must outlive the table.
 struct Table {
+  /// Where a part of the time of the user's code went.
+  struct Callee {
+    Service Does = Service::None;
+    /// For a service, the one that did most of it.
+    Profile::Index Function = Profile::None;
+    uint64_t Weight = 0;
+  };
+
   /// A tier, label, object, thread or phase is described as a function is, by
   /// its name and what its code has in common. Size counts code bytes.
   struct Row : FunctionEntry {
@@ -44,7 +52,13 @@ struct Table {
     uint64_t Total = 0;
     uint64_t Compile = 0; ///< See hasCompileTime().
     uint64_t InJIT = 0;   ///< The part of Self that is JIT code.
+    /// By line, the part of Self whose code has no line, but is nearest to it.
+    uint64_t Nearest = 0;
+    std::vector<Callee> Callees; ///< In the user's code. The largest is first.
   };
+
+  using CodeKey =
+      std::tuple<size_t, llvm::StringRef, llvm::StringRef, SourcePlace>;
 
   Grouping By = Grouping::Function;
   std::vector<Row> Rows;
@@ -73,6 +87,12 @@ private:
 /// folder of its own, and two builds often have two checkouts.
 SourcePlace withoutFolder(SourcePlace Where);
 
+/// What the frames of one row by function or by line have in common. \p Number
+/// stands for \p F. In the user's own code, a line is one row wherever it was
+/// compiled, and an inlined function has a row of its own.
+Table::CodeKey codeKey(const Profile &P, Grouping By, const FunctionEntry &F,
+                       size_t Number, SourcePlace Where);
+
 /// The usual order is by self weight, by total weight with native code last if
 /// there is a compile time, and for phases that of Phase.
 Table makeTable(const Profile &P, Grouping By,
@@ -81,6 +101,8 @@ Table makeTable(const Profile &P, Grouping By,
 /// Prints the first \p Top rows, or all of them if \p Top is 0.
 void printTable(const Profile &P, const Table &T, unsigned Top,
                 llvm::raw_ostream &OS);
+/// Prints the few lines of the user's own code that caused most time, if any.
+void printMyLines(const Profile &P, llvm::raw_ostream &OS);
 /// The keys are public: docs/report.md lists them.
 void printTableJSON(const Profile &P, const Table &T, unsigned Top,
                     llvm::raw_ostream &OS);

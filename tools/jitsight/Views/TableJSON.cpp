@@ -21,16 +21,31 @@ static void writeWhole(const Profile &P, uint64_t Whole, json::OStream &J) {
 static void writeIdentity(const Profile &P, const Table::Row &R, Grouping By,
                           json::OStream &J) {
   J.attribute("name", R.Name);
+  if (R.Function != Profile::None || !R.SourceName.empty())
+    J.attribute("source_name", R.sourceName());
   if (R.Function != Profile::None || By == Grouping::Object) {
     J.attribute("tier", R.group());
     J.attribute("label", R.Label);
   }
+  const SourcePlace &Where = P.Places[R.Place];
   if (By == Grouping::Line) {
-    const SourcePlace &Where = P.Places[R.Place];
     J.attribute("file", Where.File);
     J.attribute("line", Where.Line);
-    J.attribute("inlined", Where.Inlined);
   }
+  if (By == Grouping::Line || (By == Grouping::Function && P.IsMyCode))
+    J.attribute("inlined", Where.Inlined);
+}
+
+static void writeCallees(const Profile &P, const Table::Row &R,
+                         json::OStream &J) {
+  J.attributeArray("callees", [&] {
+    for (const Table::Callee &C : R.Callees)
+      J.object([&] {
+        J.attribute("source_name", P.Functions[C.Function].sourceName());
+        J.attribute("kind", nameOf(C.Does));
+        J.attribute("self", C.Weight);
+      });
+  });
 }
 
 static void writeWeights(const Table::Row &R, Grouping By, json::OStream &J) {
@@ -55,6 +70,10 @@ void printTableJSON(const Profile &P, const Table &T, unsigned Top,
     if (T.By == Grouping::Function || hasCompileTime(T.By))
       J.attribute("size", R.Size);
     writeWeights(R, T.By, J);
+    if (R.Nearest)
+      J.attribute("nearest", R.Nearest);
+    if (!R.Callees.empty())
+      writeCallees(P, R, J);
   };
   J.object([&] {
     writeUnit(P, J);

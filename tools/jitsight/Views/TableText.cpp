@@ -1,6 +1,7 @@
 //===- TableText.cpp - A profile's tables on a terminal -------------------===//
 
 #include "Code/SourceText.h"
+#include "Profile/MyCode.h"
 #include "Profile/Warnings.h"
 #include "Support/Messages.h"
 #include "Views/Table.h"
@@ -32,6 +33,31 @@ struct Column {
 size_t widthOf(StringRef Text) {
   int Width = sys::locale::columnWidth(Text);
   return Width < 0 ? Text.size() : Width;
+}
+
+/// The name, with where most of its time went.
+std::string describeRow(const Profile &P, const Table::Row &R) {
+  constexpr uint64_t SmallFraction = 10;
+  constexpr size_t MaxCallees = 3, MaxName = 60;
+  auto Share = [&](uint64_t Weight) {
+    return utostr(divideNearest(100 * Weight, R.Self)) + "% ";
+  };
+  std::string Text = R.Text;
+  if (R.Nearest > R.Self / 200)
+    Text += "  (" + Share(R.Nearest) + "of it as the nearest line)";
+  StringRef Separator = "  -> ";
+  for (const Table::Callee &C : ArrayRef(R.Callees).take_front(MaxCallees)) {
+    if (C.Weight <= R.Self / SmallFraction)
+      break;
+    StringRef Whole = P.Functions[C.Function].sourceName();
+    std::string Name = cutAtCharacter(Whole, MaxName).str();
+    if (Name.size() < Whole.size())
+      Name += "...";
+    if (C.Does != Service::None)
+      Name = (nameOf(C.Does) + " (" + Name + ")").str();
+    Text += std::exchange(Separator, ", ").str() + Share(C.Weight) + Name;
+  }
+  return Text;
 }
 
 std::vector<Column> chooseColumns(const Profile &P, const Table &T) {
@@ -90,7 +116,7 @@ std::vector<Column> chooseColumns(const Profile &P, const Table &T) {
                           ? "name"
                           : GroupingNames[static_cast<size_t>(T.By)].str();
   Title[0] = toUpper(Title[0]);
-  Columns.push_back({Title, [](const Row &R) { return R.Text; }});
+  Columns.push_back({Title, [&](const Row &R) { return describeRow(P, R); }});
   return Columns;
 }
 
@@ -116,6 +142,20 @@ std::vector<std::string> layOut(ArrayRef<Column> Columns,
     }
   }
   return Lines;
+}
+
+void printRows(const Profile &P, const Table &T, ArrayRef<Table::Row> Rows,
+               raw_ostream &OS) {
+  std::vector<std::string> Lines = layOut(chooseColumns(P, T), Rows);
+  OS << Lines.front() << '\n';
+  KeptSources Sources(P.Sources);
+  size_t LastColumn = Lines.front().rfind(' ') + 1;
+  for (auto [R, Line] : zip(Rows, drop_begin(Lines))) {
+    OS << Line << '\n';
+    const SourcePlace &Where = P.Places[T.By == Grouping::Line ? R.Place : 0];
+    if (std::string Text = Sources.line(Where.File, Where.Line); !Text.empty())
+      OS.indent(LastColumn + 2) << Text << '\n';
+  }
 }
 
 std::string cleanWord(StringRef Text) { return Text.trim(" \t\r\n,").lower(); }
@@ -168,18 +208,22 @@ void printTable(const Profile &P, const Table &T, unsigned Top,
 
   ArrayRef<Table::Row> Shown =
       ArrayRef(T.Rows).take_front(Top ? Top : SIZE_MAX);
-  std::vector<std::string> Lines = layOut(chooseColumns(P, T), Shown);
-  OS << Lines.front() << '\n';
-  KeptSources Sources(P.Sources);
-  size_t LastColumn = Lines.front().rfind(' ') + 1;
-  for (auto [R, Line] : zip(Shown, drop_begin(Lines))) {
-    OS << Line << '\n';
-    const SourcePlace &Where = P.Places[R.Place];
-    if (std::string Text = Sources.line(Where.File, Where.Line); !Text.empty())
-      OS.indent(LastColumn + 2) << Text << '\n';
-  }
+  printRows(P, T, Shown, OS);
   if (Shown.size() < T.Rows.size())
     OS << "and " << T.Rows.size() - Shown.size() << " more\n";
+}
+
+void printMyLines(const Profile &Whole, raw_ostream &OS) {
+  constexpr size_t MaxLines = 5;
+  Profile P = chargeToMyCode(Whole);
+  Table T = makeTable(P, Grouping::Line);
+  erase_if(T.Rows, [&](const Table::Row &R) {
+    return !R.Self || !P.Places[R.Place].Line;
+  });
+  if (T.Rows.empty())
+    return;
+  OS << "\nYour lines, each with what it called (--by line --my-code):\n";
+  printRows(P, T, ArrayRef(T.Rows).take_front(MaxLines), OS);
 }
 
 } // namespace jitsight::tool
