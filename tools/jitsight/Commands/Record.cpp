@@ -25,7 +25,7 @@ static Command Cmd("record",
                    "Profile a command and the code that its JIT makes",
                    "jitsight record -- lli program.ll\n"
                    "jitsight record -o slow-query -F 99 -- ./engine query.sql\n"
-                   "jitsight record --ir -- lli query.ll\n"
+                   "jitsight record --lines -- python script.py\n"
                    "jitsight record -p 1234 --duration 30 --compact",
                    run, Command::RunsProgram);
 
@@ -65,6 +65,14 @@ static CountOption Top("top",
 static cl::opt<bool>
     IR("ir", cl::desc("Take the IR as the source of code without debug info"),
        cl::sub(Cmd), cl::cat(commandOptions()));
+static cl::opt<bool>
+    Lines("lines",
+          cl::desc("Have Numba give its lines, and Python its callers"),
+          cl::sub(Cmd), cl::cat(commandOptions()));
+static cl::opt<std::string> LabelFrom(
+    "label-from",
+    cl::desc("Label code with the text in this char * variable of the host"),
+    cl::value_desc("symbol"), cl::sub(Cmd), cl::cat(commandOptions()));
 static cl::opt<bool> Compact("compact",
                              cl::desc("Keep no perf.data for other tools"),
                              cl::sub(Cmd), cl::cat(commandOptions()));
@@ -141,6 +149,13 @@ static Error readRunningTarget(Job &J) {
   if (IR)
     return fail("--ir cannot change a running process. Start that with "
                 "JITSIGHT_ADD=unwind,ir-lines");
+  if (Lines)
+    return fail("--lines cannot change a running process. Have 'jitsight "
+                "record' start the program");
+  if (LabelFrom.getNumOccurrences())
+    return fail("--label-from cannot change a running process. Start that with "
+                "JITSIGHT_LABEL_FROM=" +
+                printable(LabelFrom));
   if (TimeLimit.getNumOccurrences()) {
     double Seconds = 0;
     if (StringRef(TimeLimit).trim().rtrim("sS ").getAsDouble(Seconds) ||
@@ -165,6 +180,7 @@ static Error readOptions(Job &J) {
   J.Sampling.Event = Event;
   J.Sampling.Frequency = Frequency;
   J.Facts.AskedForIR = IR;
+  J.Facts.AskedForLines = Lines;
   J.Facts.IsCompact = Compact;
   if (Error E = readCallGraph(J.Sampling))
     return E;
@@ -235,7 +251,8 @@ static Error sampleCommand(Job &J, RecordingFolder &R) {
     return Library.takeError();
   if (Error E = R.openJITFolder().moveInto(J.JITFolder))
     return E;
-  J.Program.emplace(J.Arguments, *Library, IR);
+  J.Program.emplace(J.Arguments, *Library,
+                    Launch::Options{IR, Lines, LabelFrom});
 
   if (J.MayUsePerf) {
     Expected<Process> Child = J.Program->hold(J.JITFolder, nullptr);
@@ -287,6 +304,7 @@ static void printSummary(const Profile &P) {
   printTable(P, T, Top, errs());
   printWarnings(P);
   printAdvice(P, T);
+  printMyLines(P, errs());
   std::vector<std::string> Next = {"jitsight", "report"};
   if (Output != DefaultRecording)
     Next.push_back(Output);
@@ -351,6 +369,8 @@ static Error record(Job &J) {
   if (!Result)
     Result = J.Sampling.IsRunning ? sampleRunningProcess(J, *R)
                                   : sampleCommand(J, *R);
+  if (J.Program)
+    Launch::tidyUp(J.JITFolder);
   if (Result)
     return joinErrors(joinErrors(std::move(Result), R->closeJITFolder()),
                       R->abandon());

@@ -3,6 +3,7 @@
 #include "Launch/Target.h"
 #include "Analysis/NativeFile.h"
 #include "Code/CodeIndex.h"
+#include "Languages/Languages.h"
 #include "Support/Files.h"
 #include "Support/Messages.h"
 
@@ -49,10 +50,10 @@ static bool hasOwnAdditions() {
 }
 
 Launch::Launch(std::vector<std::string> Arguments, std::string Library,
-               bool AddsIR)
+               Options Asked)
     : Arguments(std::move(Arguments)), Library(std::move(Library)),
-      AddsIR(AddsIR) {
-  if (AddsIR && hasOwnAdditions() &&
+      Asked(std::move(Asked)) {
+  if (this->Asked.AddsIR && hasOwnAdditions() &&
       !StringRef(getenv("JITSIGHT_ADD")).contains_insensitive("lines"))
     warn("--ir has no effect, since JITSIGHT_ADD is set. Add ir-lines to it");
 }
@@ -61,6 +62,32 @@ static void prependToVariable(const char *Name, std::string Value) {
   if (const char *Old = getenv(Name); Old && *Old)
     Value += std::string(":") + Old;
   setenv(Name, Value.c_str(), 1);
+}
+
+static constexpr const char *LinesFolder = "/.lines";
+
+static Expected<LineSupport> writeLineSupport(const std::string &Folder) {
+  if (StringRef(Folder).contains(':'))
+    return fail("--lines needs a recording without ':' in its path, which "
+                "Python would split. Name another folder with -o");
+  LineSupport Support = lineSupport(Folder);
+  for (auto [Name, Text] : Support.Files) {
+    std::string Path = Folder + "/" + Name.str();
+    if (std::error_code EC =
+            sys::fs::create_directories(sys::path::parent_path(Path)))
+      return fail(Folder, "cannot create the folder: " + EC.message());
+    if (Error E =
+            writeFile(Path, [Text = Text](raw_ostream &OS) { OS << Text; }))
+      return E;
+  }
+  return Support;
+}
+
+void Launch::tidyUp(const std::string &JITFolder) {
+  std::string Folder = JITFolder + LinesFolder;
+  if (sys::fs::exists(Folder) &&
+      sys::fs::remove_directories(Folder, /*IgnoreErrors=*/false))
+    warn("cannot remove " + Folder);
 }
 
 Expected<Process> Launch::hold(const std::string &JITFolder,
@@ -76,8 +103,16 @@ Expected<Process> Launch::hold(const std::string &JITFolder,
   }
   if (const char *Others = getenv("LD_PRELOAD"); Others && *Others)
     Preload->insert(0, std::string(Others) + ":");
+  LineSupport Lines;
+  if (Asked.AddsLines)
+    if (Error E = writeLineSupport(JITFolder + LinesFolder).moveInto(Lines))
+      return E;
 
   return Process::hold(Arguments, [&] {
+    for (const auto &[Name, Value] : Lines.Variables)
+      setenv(Name, Value.c_str(), 1);
+    if (!Asked.LabelFrom.empty())
+      setenv("JITSIGHT_LABEL_FROM", Asked.LabelFrom.c_str(), 1);
     setenv("LD_PRELOAD", Preload->c_str(), 1);
     setenv("JITSIGHT", "jitdump,image", 1);
     setenv("JITSIGHT_DIR", JITFolder.c_str(), 1);
@@ -86,7 +121,7 @@ Expected<Process> Launch::hold(const std::string &JITFolder,
     if (Timer)
       setenv(sampler::MailboxVariable, Timer->address().c_str(), 1);
     if (!hasOwnAdditions())
-      setenv("JITSIGHT_ADD", AddsIR ? "unwind,ir-lines" : "unwind", 1);
+      setenv("JITSIGHT_ADD", Asked.AddsIR ? "unwind,ir-lines" : "unwind", 1);
     // Shares are right only if all JIT code is known.
     unsetenv("JITSIGHT_FILTER");
     // lli sometimes writes a dump of its own, by default into the home folder.

@@ -16,14 +16,24 @@ constexpr llvm::StringLiteral UnreachedFile = "/.unreached";
 /// status.
 class Launch {
 public:
-  /// \p Library is the preload library. With \p AddsIR, IR becomes the source.
-  Launch(std::vector<std::string> Arguments, std::string Library, bool AddsIR);
+  struct Options {
+    bool AddsIR = false;    ///< IR becomes the source.
+    bool AddsLines = false; ///< Hosts are asked for theirs.
+    std::string LabelFrom;
+  };
+
+  /// \p Library is the preload library.
+  Launch(std::vector<std::string> Arguments, std::string Library,
+         Options Asked);
   Launch(const Launch &) = delete;
   ~Launch();
 
   /// The plugin will write below \p JITFolder. \p Timer is null for perf.
   llvm::Expected<Process> hold(const std::string &JITFolder,
                                const TimerSampler *Timer);
+
+  /// Removes what only the running command needed from \p JITFolder.
+  static void tidyUp(const std::string &JITFolder);
 
   /// Fails, with the likely cause, if the command has left no JIT code.
   /// \p Cause is one that its recording shows, or empty.
@@ -35,7 +45,7 @@ private:
 
   std::vector<std::string> Arguments;
   std::string Library, Temporary;
-  bool AddsIR;
+  Options Asked;
 };
 
 /// Tells, before anything is written, if \p Name cannot be run.

@@ -65,6 +65,7 @@ analyseSamples(const std::string &Folder, const Run &Of,
     return A.takeError();
   A->P.CommandLine = Of.CommandLine;
   A->P.AskedForIR = Of.AskedForIR;
+  A->P.AskedForLines = Of.AskedForLines;
   std::string Cause =
       Check.addWarnings(A->P, Of, readText(Folder + JITFolder + UnreachedFile));
   return RecordingFolder::Finished{

@@ -14,11 +14,9 @@ using namespace llvm;
 namespace jitsight::tool {
 
 static constexpr std::pair<StringLiteral, bool Run::*> RunFlags[] = {
-    {"ir", &Run::AskedForIR},
-    {"compact", &Run::IsCompact},
-    {"timer", &Run::UsesTimer},
-    {"launched", &Run::IsLaunched},
-    {"ended", &Run::HasEnded}};
+    {"ir", &Run::AskedForIR},       {"lines", &Run::AskedForLines},
+    {"compact", &Run::IsCompact},   {"timer", &Run::UsesTimer},
+    {"launched", &Run::IsLaunched}, {"ended", &Run::HasEnded}};
 
 void Run::write(raw_ostream &OS) const {
   json::Object All{{"cpu_ns", CPUTime}, {"warnings", Warnings}};

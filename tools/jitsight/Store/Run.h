@@ -13,7 +13,8 @@ namespace jitsight::tool {
 /// Is kept beside the samples, for whoever turns them into a profile.
 struct Run {
   std::string CommandLine;
-  bool AskedForIR = false, IsCompact = false, UsesTimer = false;
+  bool AskedForIR = false, AskedForLines = false;
+  bool IsCompact = false, UsesTimer = false;
   /// Whether `record` started the command, and whether it saw the end.
   bool IsLaunched = false, HasEnded = false;
   /// What the samples should add up to, in nanoseconds. 0 if it is not known.

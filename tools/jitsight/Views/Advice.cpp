@@ -1,8 +1,8 @@
 //===- Advice.cpp - How to get a better recording -------------------------===//
 
 #include "Views/Advice.h"
-#include "Profile/Warnings.h"
 #include "Profile/SourceNames.h"
+#include "Profile/Warnings.h"
 #include "Support/Messages.h"
 
 #include "llvm/ADT/STLExtras.h"
