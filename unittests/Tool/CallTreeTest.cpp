@@ -32,7 +32,7 @@ std::vector<Sites> afterMerging(ArrayRef<Sites> Stacks, size_t Budget,
     P.Stacks.push_back({Node, StackCut::No, P.Stacks.empty() ? 100U : 1U});
   }
   CallTree Tree(/*IsJITOnly=*/false);
-  Sites Leaves = Tree.add(P, SiteOfFrame);
+  Sites Leaves = Tree.add(P, P.Stacks, SiteOfFrame);
   Sites Moved = Tree.mergeSmall(Budget, Mark);
   HasLostSites = Tree.hasLostSites();
 

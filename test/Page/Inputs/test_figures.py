@@ -180,7 +180,7 @@ class Figures(PageTest):
         self.code()
         self.assertIn("Record with --ir", self.text("#code .note"))
         self.click("#rows button", "parse")
-        self.assertIn("JIT functions only", self.text("#code .note"))
+        self.assertIn("Native code is kept only", self.text("#code .note"))
         self.click("#rows button", "[unknown]")
         self.assertIn("Install its debug symbols", self.text("#code .note"))
 

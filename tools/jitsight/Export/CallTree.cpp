@@ -19,12 +19,14 @@ CallTree::Index CallTree::child(Index Parent, Index Site) {
 }
 
 std::vector<CallTree::Index> CallTree::add(const Profile &P,
-                                           ArrayRef<Index> SiteOfFrame) {
+                                           ArrayRef<Profile::Stack> Stacks,
+                                           ArrayRef<Index> SiteOfFrame,
+                                           Tail TailOf) {
   auto IsShown = [&](Index Frame) {
     return !IsJITOnly || P.Functions[P.Frames[Frame].Owner].IsJIT;
   };
   std::vector<Index> Leaves, Path, NodeOf(P.Nodes.size(), Profile::None);
-  for (const Profile::Stack &S : P.Stacks) {
+  for (const Profile::Stack &S : Stacks) {
     if (!IsShown(P.Nodes[S.Leaf].Frame)) {
       Leaves.push_back(0);
       continue;
@@ -42,6 +44,9 @@ std::vector<CallTree::Index> CallTree::add(const Profile &P,
         At = child(At, SiteOfFrame[N.Frame]);
       NodeOf[Path.back()] = At;
     }
+    if (TailOf)
+      for (Index Site : TailOf(S))
+        At = child(At, Site);
     Nodes[At].Weight += S.Weight;
     Nodes[At].IsLeaf = true;
     Leaves.push_back(At);

@@ -7,6 +7,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace jitsight::tool {
 
@@ -20,8 +21,14 @@ public:
   /// their native frames only the mark of a cut.
   explicit CallTree(bool IsJITOnly) : IsJITOnly(IsJITOnly) {}
 
+  /// Gives the sites that follow the innermost frame of a stack.
+  using Tail =
+      llvm::function_ref<llvm::SmallVector<Index, 3>(const Profile::Stack &)>;
+
   /// Returns the leaf of each stack, or 0, the root, for one that is left out.
-  std::vector<Index> add(const Profile &P, llvm::ArrayRef<Index> SiteOfFrame);
+  std::vector<Index> add(const Profile &P,
+                         llvm::ArrayRef<Profile::Stack> Stacks,
+                         llvm::ArrayRef<Index> SiteOfFrame, Tail TailOf = {});
 
   /// If there are more than \p Budget nodes, keeps the heaviest, and hangs the
   /// rest of each stack below a node of the site \p Mark. There a stack has

@@ -7,9 +7,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Export/PageData.h"
+#include "Code/SourceText.h"
 #include "Export/CallTree.h"
 #include "Export/PageListings.h"
 #include "Export/ThreadStacks.h"
+#include "Profile/MyCode.h"
 #include "Profile/Phases.h"
 #include "Profile/Warnings.h"
 #include "Views/Comparison.h"
@@ -17,6 +19,8 @@
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 
@@ -25,13 +29,18 @@ namespace {
 
 using Index = Profile::Index;
 
-/// A tree of this many nodes takes about 3 MB.
-constexpr size_t MaxNodes = 500000;
+/// A tree of this many nodes takes about 2 MB.
+constexpr size_t MaxNodes = 350000;
 constexpr StringLiteral MergedFrames = "[merged frames]";
 
 /// The groupings that sort functions, in the order of page/model.js.
 constexpr Grouping PartKinds[] = {Grouping::Label, Grouping::Tier,
                                   Grouping::Object};
+
+// These two are in the order of page/model.js too.
+enum TreeKind { AllFrames, JITFrames, MyFrames, NumTrees };
+/// What a site within a function is. The last two end the user's stacks.
+enum SiteKind { InlinedSite, LineSite, CalleeSite };
 
 class PageWriter {
 public:
@@ -41,29 +50,37 @@ public:
 
 private:
   struct Run {
-    explicit Run(const Profile &P) : P(P), Alike(P.firstAlike()) {}
+    explicit Run(const Profile &Given);
 
-    const Profile &P;
+    Profile P;
+    /// What chargeToMyCode() makes of each of its stacks.
+    std::vector<Profile::Stack> MyStacks;
+
+    /// For each function, the first that is alike, and its row on the page.
     std::vector<Index> Alike;
-
-    /// For each function, its row on the page.
     std::vector<size_t> Row;
     /// For each of PartKinds and each function.
     std::vector<size_t> Part[std::size(PartKinds)];
     /// For each of the trees and each stack.
-    std::vector<Index> Leaves[2];
+    std::vector<Index> Leaves[NumTrees];
   };
 
   template <typename... Ts> void row(const Ts &...Cells) {
     (J.value(Cells), ...);
   }
   size_t text(StringRef Text) {
-    return Texts.try_emplace(Text, Texts.size()).first->second;
+    return Texts.try_emplace(Saver.save(Text), Texts.size()).first->second;
+  }
+  Index site(size_t Row, SiteKind Kind, StringRef Name) {
+    return InnerSites
+        .try_emplace({Row, Kind, text(Name)}, NumRows + InnerSites.size())
+        .first->second;
   }
 
   void numberRows();
   std::vector<Index> sitesOfFrames(const Run &R);
-  void writeTree(bool IsJITOnly);
+  std::vector<Index> addMyStacks(const Run &R, CallTree &Tree);
+  void writeTree(TreeKind Kind);
   void writePhases();
   void writeParts(size_t Kind);
   void writeFunctions();
@@ -71,31 +88,38 @@ private:
   void writeRun(const Run &R);
 
   json::OStream J;
-  /// The last profile with a function for merged frames, if it may need one.
-  std::optional<Profile> WithMark;
+  bool OpensWithMyCode;
   std::vector<Run> Runs;
   std::vector<std::string> Warnings;
   size_t NumRows = 0;
+  BumpPtrAllocator Memory;
+  UniqueStringSaver Saver{Memory};
   MapVector<StringRef, size_t> Texts;
-  /// The site of each row and text. The rows themselves are the first sites.
-  MapVector<std::pair<size_t, size_t>, size_t> InlinedSites;
+  /// The site of each row, kind and text. The rows are the first sites.
+  MapVector<std::tuple<size_t, unsigned, size_t>, size_t> InnerSites;
 };
 
 } // namespace
 
+PageWriter::Run::Run(const Profile &Given)
+    : P(chargeToMyCode(Given)), MyStacks(P.Stacks) {
+  P.IsMyCode = false;
+  for (Profile::Stack &S : P.Stacks)
+    S = {S.sampledLeaf(), S.Cause, S.Weight, S.Count};
+}
+
 PageWriter::PageWriter(ArrayRef<const Profile *> Profiles, raw_ostream &OS)
-    : J(OS), Warnings(warningsOf(Profiles)) {
-  size_t Nodes = 0;
+    : J(OS), OpensWithMyCode(Profiles.back()->IsMyCode),
+      Warnings(warningsOf(Profiles)) {
+  Runs.reserve(Profiles.size());
   for (const Profile *P : Profiles)
-    Nodes += P->Nodes.size();
-  if (Nodes >= MaxNodes) {
-    FunctionEntry Mark;
-    Mark.Name = MergedFrames;
-    Mark.IsJIT = false;
-    WithMark.emplace(*Profiles.back()).addFunction(Mark);
-  }
-  for (const Profile *P : Profiles)
-    Runs.emplace_back(WithMark && P == Profiles.back() ? *WithMark : *P);
+    Runs.emplace_back(*P);
+  FunctionEntry Mark;
+  Mark.Name = MergedFrames;
+  Mark.IsJIT = false;
+  Runs.back().P.addFunction(Mark);
+  for (Run &R : Runs)
+    R.Alike = R.P.firstAlike();
   numberRows();
 }
 
@@ -117,28 +141,46 @@ std::vector<Index> PageWriter::sitesOfFrames(const Run &R) {
   for (const Profile::Frame &F : R.P.Frames) {
     size_t Site = R.Row[F.Owner];
     if (StringRef Name = R.P.Places[F.Where].Inlined; !Name.empty())
-      Site = InlinedSites
-                 .try_emplace({Site, text(Name)}, NumRows + InlinedSites.size())
-                 .first->second;
+      Site = site(Site, InlinedSite, Name);
     Sites.push_back(Site);
   }
   return Sites;
 }
 
-void PageWriter::writeTree(bool IsJITOnly) {
-  CallTree Tree(IsJITOnly);
+std::vector<Index> PageWriter::addMyStacks(const Run &R, CallTree &Tree) {
+  KeptSources Sources(R.P.Sources);
+  return Tree.add(R.P, R.MyStacks, sitesOfFrames(R), [&](const auto &S) {
+    const Profile::Frame &Leaf = R.P.leafOf(S);
+    SmallVector<Index, 3> Tail;
+    auto Add = [&](SiteKind Kind, const Twine &Name) {
+      Tail.push_back(site(R.Row[Leaf.Owner], Kind, Name.str()));
+    };
+    if (const SourcePlace &Where = R.P.Places[Leaf.Where]; Where.Line)
+      Add(LineSite, sys::path::filename(Where.File) + ":" + Twine(Where.Line) +
+                        " " + Sources.line(Where.File, Where.Line));
+    if (S.CalleeDoes != Service::None)
+      Add(CalleeSite, nameOf(S.CalleeDoes));
+    if (S.Callee != Profile::None)
+      Add(CalleeSite, R.P.Functions[S.Callee].sourceName());
+    return Tail;
+  });
+}
+
+void PageWriter::writeTree(TreeKind Kind) {
+  CallTree Tree(Kind == JITFrames);
   for (Run &R : Runs)
-    R.Leaves[IsJITOnly] = Tree.add(R.P, sitesOfFrames(R));
-  std::vector<Index> Moved =
-      Tree.mergeSmall(MaxNodes, WithMark ? Runs.back().Row.back() : 0);
-  if (Tree.hasLostSites() && !IsJITOnly)
+    R.Leaves[Kind] = Kind == MyFrames
+                         ? addMyStacks(R, Tree)
+                         : Tree.add(R.P, R.P.Stacks, sitesOfFrames(R));
+  std::vector<Index> Moved = Tree.mergeSmall(MaxNodes, Runs.back().Row.back());
+  if (Tree.hasLostSites() && Kind == AllFrames)
     Warnings.push_back("this page had no room for all callers below " +
                        MergedFrames.str() +
                        ", so their Total is too low. "
                        "'jitsight report' has the whole figures");
   CallTree::Walk W = Tree.walk();
   for (Run &R : Runs)
-    for (Index &Leaf : R.Leaves[IsJITOnly])
+    for (Index &Leaf : R.Leaves[Kind])
       Leaf = W.Position[Moved[Leaf]];
   J.array([&] {
     for (int64_t Step : W.Steps)
@@ -165,14 +207,16 @@ void PageWriter::writeFunctions() {
   for (const Run &R : Runs)
     for (auto [I, Row] : enumerate(R.Row)) {
       if (!Shown[Row].first)
-        OldName[Row] = R.P.Functions[I].Name;
+        OldName[Row] = R.P.Functions[I].sourceName();
       if (Shown[Row].first != &R)
         Shown[Row] = {&R, I};
     }
   for (auto [Place, Old] : zip(Shown, OldName)) {
     auto [R, I] = Place;
     const FunctionEntry &F = R->P.Functions[I];
-    row(F.Name, Old == F.Name ? "" : Old, text(F.Label), text(F.Object));
+    StringRef Name = F.sourceName();
+    row(Name, Old == Name ? "" : Old, F.Name == Name ? "" : F.Name,
+        text(F.Label), text(F.Object));
     for (const std::vector<size_t> &PartOf : R->Part)
       J.value(PartOf[I]);
   }
@@ -208,17 +252,18 @@ void PageWriter::writeRun(const Run &R) {
   J.attributeArray("objects", [&] { writeObjects(R); });
   J.attributeArray("samples", [&] {
     // Stacks that differ only in their instructions are one on the page.
-    std::map<std::array<unsigned, 4>, std::pair<uint64_t, uint64_t>> Sums;
+    std::map<std::array<unsigned, 5>, std::pair<uint64_t, uint64_t>> Sums;
     std::vector<Phase> Phases = phasesOfStacks(R.P);
     for (const ThreadStack &S : sumByThread(R.P)) {
-      auto &[Count, Weight] = Sums[{R.Leaves[0][S.Stack], R.Leaves[1][S.Stack],
-                                    S.Thread == Profile::None ? 0 : S.Thread,
-                                    unsigned(Phases[S.Stack])}];
+      auto &[Count, Weight] = Sums[{
+          R.Leaves[AllFrames][S.Stack], R.Leaves[JITFrames][S.Stack],
+          R.Leaves[MyFrames][S.Stack], S.Thread == Profile::None ? 0 : S.Thread,
+          unsigned(Phases[S.Stack])}];
       Count += S.Count;
       Weight += S.Weight;
     }
     for (const auto &[Key, Sum] : Sums)
-      row(Key[0], Key[1], Key[2], Key[3], Sum.first, Sum.second);
+      row(Key[0], Key[1], Key[2], Key[3], Key[4], Sum.first, Sum.second);
   });
   constexpr size_t RoomForListings = 2 << 20;
   writePageListings(R.P, R.Row, RoomForListings, J);
@@ -253,17 +298,18 @@ void PageWriter::write() {
     });
     J.attributeArray("functions", [&] { writeFunctions(); });
     J.attributeArray("trees", [&] {
-      writeTree(/*IsJITOnly=*/false);
-      writeTree(/*IsJITOnly=*/true);
+      for (TreeKind Kind : {AllFrames, JITFrames, MyFrames})
+        writeTree(Kind);
     });
     J.attributeArray("runs", [&] {
       for (const Run &R : Runs)
         J.object([&] { writeRun(R); });
     });
-    J.attributeArray("inlined", [&] {
-      for (const auto &[Key, Site] : InlinedSites)
-        row(Key.first, Key.second);
+    J.attributeArray("innerSites", [&] {
+      for (const auto &[Key, Site] : InnerSites)
+        row(std::get<0>(Key), std::get<1>(Key), std::get<2>(Key));
     });
+    J.attribute("opensWithMyCode", OpensWithMyCode);
     J.attribute("warnings", Warnings);
     J.attributeArray("texts", [&] {
       for (const auto &[Text, Number] : Texts)

@@ -150,7 +150,7 @@ function drawListing(code, {lines, chains, instructions, hottestLines, advice}, 
 
 function whyNoListing(f, place) {
   if (!f.jit && place === undefined)
-    return "Machine code is kept for JIT functions only.";
+    return "Native code is kept only if it is hot and has debug info.";
   if (place === null)
     return "The page had room for hotter functions only. " +
            "'jitsight annotate' shows this one.";

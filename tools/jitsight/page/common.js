@@ -46,17 +46,17 @@ function splitScope(short) {
 }
 
 // Without room for it all, the scope is left out: it is what many have in common.
-function addName(parent, {short, clues}, letters) {
+function addName(parent, {short, kind, clues}, letters) {
   const hint = clues?.length ? " " + clues.join(" ") : "";
-  const fits = short.length + Math.min(hint.length, 12) <= letters;
+  const fits = kind === LINE || short.length + Math.min(hint.length, 12) <= letters;
   parent.append(fits ? short : splitScope(short)[1] || short);
   if (hint)
     add(parent, "span", hint, "hint");
 }
 
 // The same where the room is not known. `parent` has the class "shrinking".
-function addShrinkingName(parent, {short, clues}) {
-  const [scope, rest] = splitScope(short);
+function addShrinkingName(parent, {short, isText, clues}) {
+  const [scope, rest] = isText ? ["", short] : splitScope(short);
   if (scope)
     add(parent, "span", scope, "scope");
   add(parent, "span", rest);

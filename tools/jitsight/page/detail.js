@@ -49,6 +49,7 @@ function factsOf(f) {
       currentViews().map((view, side) => valueOf(view, f.runs[side])).join(" → ");
   return Object.entries({
     "Old name": f.oldName,
+    Symbol: f.symbol,
     Self: both(view => view.figure(view.self[f.id])),
     Total: both(view => view.figure(view.total[f.id])),
     Samples: both(view => count(view.samples[f.id])),

@@ -61,7 +61,9 @@ function describeFrame({node, bundle}) {
   if (!site)
     return ["all", total];
   const lines = [
-    site.name, site.inlined ? "Inlined in " + site.owner.short : describe(site),
+    site.name,
+    site.inlined ? ["Inlined in ", "A line in ", "Called by "][site.kind] + site.owner.short
+                 : describe(site),
     total, "Self " + view.figure(tree.selfOf(node, weights)),
   ];
   if (isDiff)
@@ -79,11 +81,11 @@ function colourOfFrame(node) {
     const most = Math.max(...currentViews().map(view => view.weights[node]));
     return colourOfChange(changeAt(node) / (most || 1));
   }
-  const f = currentView().tree.siteOf(node)?.owner;
-  if (f?.jit)
-    return colourOf(f);
+  const site = currentView().tree.siteOf(node);
+  if (site?.owner.jit && site.kind !== CALLEE)
+    return colourOf(site.owner);
   // Most of a real profile is native, and would be one grey mass.
-  const phase = state.jit ? -1 : phasesOfNodes()[node];
+  const phase = state.jit || state.mine ? -1 : phasesOfNodes()[node];
   return phase < 0 || phases[phase].isRunning ? NATIVE_COLOUR
       : `color-mix(in srgb, ${colourOfPhase(phase)} 30%, #dcdfe6)`;
 }
@@ -125,7 +127,6 @@ const isLit = ({node, bundle}, tree, matches) =>
 
 function drawFrame(box, pixels, {tree}, matches, chosen) {
   const {node, bundle} = box, site = tree.siteOf(node);
-  
   const element = flame.draw(
       byId("frames"), box, colourOfFrame(node ?? bundle[0]),
       `left:${100 * box.left}%;width:${100 * box.width}%;` +

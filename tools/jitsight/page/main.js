@@ -72,6 +72,7 @@ function drawControls() {
   byId("thread").value = state.thread;
   byId("side").selectedIndex = currentSide();
   byId("jit-only").checked = state.jit;
+  byId("my-code").checked = state.mine;
 
   const view = currentView();
   const conditions = [
@@ -108,7 +109,9 @@ function setUpControls() {
   byId("side").hidden = !isDiff;
   byId("side").onchange = () => update({old: !byId("side").selectedIndex});
   byId("jit-only").onchange =
-      () => update({...WHOLE_GRAPH, jit: byId("jit-only").checked});
+      () => update({...state.mine ? switchToMine(false) : WHOLE_GRAPH,
+                    jit: byId("jit-only").checked});
+  byId("my-code").onchange = () => update(switchToMine(byId("my-code").checked));
   roveAmong(byId("phases"));
 }
 

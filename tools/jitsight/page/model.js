@@ -25,10 +25,10 @@ const parts = byKind((kind, i) => readRows(
     })));
 const partsNumbered = ids => byKind((kind, i) => parts[kind][ids[i]]);
 
-const functions = readRows(profile.functions, 7, (id, name, oldName, label, object, ...ids) => {
+const functions = readRows(profile.functions, 8, (id, name, oldName, symbol, label, object, ...ids) => {
   const part = partsNumbered(ids);
   const f = {
-    id, name, oldName, part, jit: part.tier.jit, tier: part.tier.name,
+    id, name, oldName, symbol, part, jit: part.tier.jit, tier: part.tier.name,
     label: profile.texts[label], object: profile.texts[object],
     runs: runs.map(run => ({size: run.sizes[id], objects: []})),
   };
@@ -38,8 +38,8 @@ const functions = readRows(profile.functions, 7, (id, name, oldName, label, obje
 nameFunctions(functions);
 
 runs.forEach((run, side) => {
-  run.samples = readRows(run.samples, 6, (i, leaf, jitLeaf, thread, phase, count, weight) =>
-      ({leaf, jitLeaf, thread, phase, count, weight}));
+  run.samples = readRows(run.samples, 7, (i, leaf, jitLeaf, myLeaf, thread, phase, count, weight) =>
+      ({leaf, jitLeaf, myLeaf, thread, phase, count, weight}));
   run.objects = readRows(run.objects, 6, (i, thread, compile, members, ...ids) => {
     const object = {thread, compile, members: members.map(id => functions[id]),
                     part: partsNumbered(ids)};
@@ -48,11 +48,14 @@ runs.forEach((run, side) => {
   });
 });
 
-// What a frame can be: a function, or code that was inlined in its `owner`.
-const sites = functions.concat(readRows(profile.inlined, 2, (i, owner, name) => ({
-  id: functions.length + i, owner: functions[owner], inlined: true,
-  name: profile.texts[name], short: shortName(profile.texts[name]),
-})));
+// What a frame can be: a function, or something within its `owner`. That is
+// inlined code, or at the end of the user's stacks a line and what it called.
+const INLINED = 0, LINE = 1, CALLEE = 2;
+const sites = functions.concat(readRows(profile.innerSites, 3, (i, owner, kind, text) => {
+  const name = profile.texts[text];
+  return {id: functions.length + i, owner: functions[owner], inlined: true, kind, name,
+          short: kind === LINE ? name : (kind === CALLEE ? "→ " : "") + shortName(name)};
+}));
 
 // In the order of the phases: running, optimising, code generation, the rest.
 const PHASE_COLOURS = ["#f2923c", "#f6c994", "#5bb98b", "#3a6db3", "#2b4f82", "#5596e0",
@@ -119,9 +122,9 @@ const phasesOfNodes = cached(() => {
 
 // The figures of the samples that the controls leave.
 class View {
-  constructor(run, thread, phase, jit) {
-    const tree = this.tree = trees[Number(jit)];
-    this.leafOf = sample => jit ? sample.jitLeaf : sample.leaf;
+  constructor(run, thread, phase, jit, mine) {
+    const tree = this.tree = trees[mine ? 2 : Number(jit)];
+    this.leafOf = sample => mine ? sample.myLeaf : jit ? sample.jitLeaf : sample.leaf;
     this.inAnyPhase = run.samples.filter(
         sample => this.leafOf(sample) > 0 && (thread < 0 || sample.thread === thread));
     this.kept = this.inAnyPhase.filter(sample => phase < 0 || isInPhase(sample.phase, phase));
@@ -153,13 +156,23 @@ class View {
     return functions[this.tree.owner[this.leafOf(sample)]];
   }
 
+  // The user's line, and where its time went, as far as the sample has them.
+  chargeOf(sample) {
+    const {tree} = this;
+    let node = this.leafOf(sample), callee;
+    for (; tree.siteOf(node).kind === CALLEE; node = tree.parent[node])
+      callee = tree.siteOf(node);
+    const last = tree.siteOf(node);
+    return {line: last.kind === LINE ? last : last.owner, callee};
+  }
+
   figure(weight) {
     return `${amount(weight)} (${percent(weight, this.whole)})`;
   }
 }
 
 const viewsOf = cached((...choices) => runs.map(run => new View(run, ...choices)));
-const currentViews = () => viewsOf(state.thread, state.phase, state.jit);
+const currentViews = () => viewsOf(state.thread, state.phase, state.jit, state.mine);
 const currentSide = () => state.old ? 0 : runs.length - 1;
 const currentView = () => currentViews()[currentSide()];
 

@@ -6,20 +6,50 @@
 // changes.
 
 const groupings = [
-  "function", "label", "tier",
+  "function", "line", "label", "tier",
   // Neither stays the same from one run to the next.
   ...isDiff ? [] : ["object"], ...threads.length ? ["thread"] : [],
 ];
 
+// Names what took more than a tenth of the time of `samples`.
+function mainCallees(view, samples) {
+  const weigh = some => sum(some, sample => sample.weight), whole = weigh(samples);
+  return [...groupBy(samples, sample => view.chargeOf(sample).callee?.short)]
+      .map(([name, some]) => [name, weigh(some) / whole])
+      .filter(([name, share]) => name && share > 0.1).sort((a, b) => b[1] - a[1])
+      .map(([name, share]) => `${name} ${Math.round(100 * share)}%`);
+}
+
 function functionRows(views) {
-  const isListed = f => f.jit || views.some(view => view.total[f.id]);
+  const isListed = f => f.jit && !state.mine || views.some(view => view.total[f.id]);
+  const newest = views.at(-1);
+  const samplesOf = groupBy(state.mine ? newest.kept : [], sample => newest.innermost(sample));
   return functions.filter(isListed).map(f => ({
-    name: f.short, clues: f.clues, whole: f.name, f, colour: colourOf(f), choose: {show: f.id},
+    name: f.short, whole: f.name, f, colour: colourOf(f), choose: {show: f.id},
+    clues: [...f.clues, ...mainCallees(newest, samplesOf.get(f) ?? [])],
     figures: views.map((view, side) => ({
       self: view.self[f.id], total: view.total[f.id],
       samples: view.samples[f.id], size: f.runs[side].size,
     })),
   }));
+}
+
+// A line is one row wherever it was compiled.
+function lineRows(views) {
+  const rows = new Map();
+  views.forEach((view, side) => {
+    for (const [name, samples] of groupBy(view.kept, s => view.chargeOf(s).line.name)) {
+      const {line} = view.chargeOf(samples.reduce((a, b) => b.weight > a.weight ? b : a));
+      const f = line.owner, {figures} = rows.get(name) ??
+          {figures: views.map(() => ({self: 0, samples: 0}))};
+      figures[side] = {self: sum(samples, sample => sample.weight),
+                       samples: sum(samples, sample => sample.count)};
+      rows.set(name, {name: line.short, isText: true, whole: name, f, figures,
+                      clues: mainCallees(view, samples), colour: colourOf(f),
+                      choose: {show: f.id}});
+    }
+  });
+  return [...rows.values()];
 }
 
 function partRows(views, by) {
@@ -54,7 +84,7 @@ function threadRows([view]) {
     choose: {...WHOLE_GRAPH, thread, by: "function", sort: "", reverse: false},
     figures: [{
       total: sum(samples, sample => sample.weight),
-      inJIT: sum(samples, sample => view.innermost(sample).jit ? sample.weight : 0),
+      inJIT: sum(samples, sample => sample.jitLeaf > 0 ? sample.weight : 0),
       samples: sum(samples, sample => sample.count),
     }],
   }));
@@ -62,4 +92,5 @@ function threadRows([view]) {
 
 const rowsOf = cached((views, by) =>
     by === "function" ? functionRows(views)
+    : by === "line" ? lineRows(views)
     : by === "thread" ? threadRows(views) : partRows(views, by));

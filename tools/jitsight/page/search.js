@@ -12,6 +12,7 @@ const queryFor = (kind, part) => `${kind}:"${shownName(part)}"`;
 const spellingsOf = cached(() => {
   const spell = (item, notes) => ({
     item, whole: plain(item.name), old: plain(item.oldName ?? ""),
+    symbol: plain(item.symbol ?? ""),
     shortLength: plain(item.short).length, shown: plain(shownName(item, notes)),
   });
   return {
@@ -24,8 +25,8 @@ function findAll(kind, test) {
   return spellingsOf()[kind].filter(test).map(({item}) => item);
 }
 
-const containing = text => ({whole, old, shown, shortLength}) =>
-    whole.includes(text) || old.includes(text) ||
+const containing = text => ({whole, old, symbol, shown, shortLength}) =>
+    whole.includes(text) || old.includes(text) || symbol.includes(text) ||
     shown.slice(0, shortLength + text.length - 1).includes(text);
 const called = text => ({whole, shown}) => whole === text || shown === text;
 
@@ -59,12 +60,13 @@ function findPlaces(typed, kind, hasNames) {
 
 // Returns the sites that have the text in their `name`, and those that are in
 // a `place` of that name.
-const findSites = cached(query => {
+const findSites = query => findSitesIn(query, state.mine);
+const findSitesIn = cached((query, mine) => {
   const text = plain(query);
   if (!text)
     return null;
   const [, kind, value = text] = query.trim().match(/^(label|tier|object):(?!:)\s*(.*)/is) ?? [];
-  const name = findAll("site", containing(text));
+  const name = findAll("site", containing(text)).filter(site => mine || !site.kind);
   const place = [...new Set(findPlaces(value, kind?.toLowerCase(), name.length > 0))];
   const isMatch = new Uint8Array(sites.length), inlinedIn = new Map();
   for (const site of [...name, ...place]) {
@@ -107,7 +109,7 @@ function explainMatches(matches, view) {
   if (name.length > inlined.length)
     clauses.push(plural(name.length - inlined.length, "function"));
   if (inlined.length)
-    clauses.push("code inlined in " + plural(
+    clauses.push((inlined.some(site => site.kind) ? "code in " : "code inlined in ") + plural(
         new Set(inlined.map(site => site.owner)).size, "function"));
   if (place.length) {
     const objects = new Set(place.map(f => f.object));
@@ -124,6 +126,8 @@ function explainMatches(matches, view) {
       return `${found}: ${other.figure(weight)} with callees, in the ` +
              `${state.old ? "new" : "old"} recording only.`;
   }
+  if (state.mine)
+    return found + ", in none of the frames of your own code.";
   if (state.jit && [...name, ...place].every(site => !site.owner.jit))
     return found + ", but native frames are hidden.";
   return `${found}, in none of the samples${view.isPart ? " that are shown" : ""}.`;

@@ -3,13 +3,13 @@
 
 const DEFAULT_STATE = {
   // Which samples count.
-  thread: -1, phase: -1, jit: false, old: false,
+  thread: -1, phase: -1, jit: false, mine: profile.opensWithMyCode, old: false,
   find: "",
   // The flame graph's node, and the range of its callees.
   zoom: 0, from: 0, to: 0,
   // The treemap's tier, and the range of its functions.
   tier: -1, first: 0, last: 0,
-  by: "function", sort: "", reverse: false,
+  by: profile.opensWithMyCode ? "line" : "function", sort: "", reverse: false,
   // The function in the detail panel.
   show: -1,
 };
@@ -23,7 +23,7 @@ function readState() {
   for (const [key, usual] of Object.entries(DEFAULT_STATE)) {
     const text = given.get(key);
     if (text !== null && typeof usual !== "number")
-      state[key] = typeof usual === "string" ? text : true;
+      state[key] = typeof usual === "string" ? text : text !== "false";
     else if (/^\d+$/.test(text))
       state[key] = Number(text);
   }
@@ -34,7 +34,15 @@ function readState() {
   check("phase", state.phase < phases.length);
   check("show", state.show < functions.length);
   check("by", groupings.includes(state.by));
+  check("jit", !state.mine);
+  if (state.by === "line" && !state.mine)
+    state.by = "function";
 }
+
+// Only the user's own code has a table by line.
+const switchToMine = mine => ({
+  ...WHOLE_GRAPH, mine, jit: false, by: mine ? "line" : "function", sort: "", reverse: false,
+});
 
 // The changes of one stretch of typing are one step for Back.
 function update(changes, isTyping = false) {

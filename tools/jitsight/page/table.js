@@ -49,13 +49,14 @@ function countColumn(title, key) {
           draw: (cell, row) => cell.append(valueOf(row) ? count(valueOf(row)) : "–")};
 }
 
-function drawNameCell(cell, {name, clues = [], f, colour}) {
+function drawNameCell(cell, {name, isText, clues = [], f, colour}) {
   const found = f && findSites(state.find);
   const inlined = found && !found.isMatch[f.id] && found.inlinedIn.get(f);
   const button = add(cell, "button", "", "shrinking");
   addSwatch(button, colour);
   addShrinkingName(button, {
-    short: name, clues: inlined ? ["inlines " + inlined.short, ...clues] : clues,
+    short: name, isText,
+    clues: inlined?.kind === INLINED ? ["inlines " + inlined.short, ...clues] : clues,
   });
   if (f && notesOf(f).length)
     add(button, "span", " " + notesOf(f).join(" "), "hint spare");
@@ -64,7 +65,11 @@ function drawNameCell(cell, {name, clues = [], f, colour}) {
 // The first column is the usual order.
 const columnsOf = cached(by => {
   const isGroup = by !== "function";
-  const figures = isDiff
+  const figures = by === "line"
+      ? isDiff ? [changeColumn("Change", "self"), ratioColumn("self"),
+                  timeColumn("Old", "self"), timeColumn("New", "self", 1)]
+               : [timeColumn("Time", "self"), countColumn("Samples", "samples")]
+      : isDiff
       ? isGroup ? [changeColumn("Change", "total"), ratioColumn("total"),
                    timeColumn("Old total", "total"), timeColumn("New total", "total", 1),
                    changeColumn("Compile ±", "compile")]
@@ -164,7 +169,8 @@ function setUpTable() {
   const table = byId("table"), rows = byId("rows");
   groupings.forEach(by => add(byId("by"), "option", by));
   byId("by").onchange =
-      () => update({by: byId("by").value, sort: "", reverse: false});
+      () => update(byId("by").value === "line" && !state.mine ? switchToMine(true)
+                   : {by: byId("by").value, sort: "", reverse: false});
   roveAmong(byId("headings"));
   roveAmong(rows);
   table.onscroll = () => {
