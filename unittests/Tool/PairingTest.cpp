@@ -6,6 +6,7 @@
 
 using namespace jitsight::tool;
 using testing::ElementsAre;
+using testing::Pair;
 
 namespace {
 
@@ -21,6 +22,7 @@ TEST(Pairing, IgnoresGeneratedCounters) {
                           {"scan.3", "scan.17"},
                           {"julia_#f#2_80", "julia_#f#5_91"},
                           {"query_7(int)", "query_8(int)"},
+                          {"loop_0x7f3c2a1b4d50", "loop_0x7fe0c1d2e3f0"},
                           {"fs_3_partial", "fs_4_partial"}})
     EXPECT_TRUE(arePaired(named(Old), named(New))) << Old;
 }
@@ -37,11 +39,12 @@ TEST(Pairing, KeepsNumbersThatMeanSomething) {
   EXPECT_FALSE(arePaired({"f_1", "tier_1", ""}, {"f_2", "tier_2", ""}));
 }
 
-TEST(Pairing, DoesNotGuessAmongSeveral) {
+TEST(Pairing, SumsWhatOnlyACounterTellsApart) {
   Pairing P = pairUp({named("q_1"), named("q_2"), named("f_1")},
                      {named("q_2"), named("q_3"), named("f_2"), named("f_3")});
-  EXPECT_THAT(P.Old, ElementsAre(0, 1, 2));
-  EXPECT_THAT(P.New, ElementsAre(1, 3, 4, 5));
+  EXPECT_THAT(P.Old, ElementsAre(0, 0, 1));
+  EXPECT_THAT(P.New, ElementsAre(0, 0, 1, 1));
+  EXPECT_THAT(P.SumNames, ElementsAre(Pair(0, "q_*"), Pair(1, "f_*")));
 }
 
 Identity sized(llvm::StringRef Name, uint64_t Size) {
