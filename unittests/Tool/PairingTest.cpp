@@ -51,22 +51,24 @@ Identity sized(llvm::StringRef Name, uint64_t Size) {
   return {Name, "", "", /*IsExact=*/false, Size};
 }
 
-TEST(Pairing, ASizeOfTheirOwnSettlesAChoice) {
-  Pairing P = pairUp(
-      {sized("f_1", 10), sized("f_2", 20), sized("f_3", 20), sized("f_4", 30)},
-      {sized("f_5", 20), sized("f_6", 10), sized("f_7", 31)});
-  EXPECT_THAT(P.Old, ElementsAre(0, 1, 2, 3));
-  EXPECT_THAT(P.New, ElementsAre(4, 0, 5));
+TEST(Pairing, ANameCountsOnlyWithASizeOfItsOwn) {
+  const Identity Old[] = {sized("f_1", 10), sized("f_2", 20), sized("f_3", 30)};
+  Pairing P =
+      pairUp(Old, {sized("f_1", 10), sized("f_2", 30), sized("f_3", 20)});
+  EXPECT_THAT(P.Old, ElementsAre(0, 1, 1));
+  EXPECT_THAT(P.New, ElementsAre(0, 1, 1));
+  const Identity Twins[] = {sized("f_1", 10), sized("f_2", 10)};
+  EXPECT_EQ(pairUp(Twins, Twins).Count, 1U);
 }
 
-TEST(Pairing, ANameCountsForMoreThanASizeUnlessAllHaveMoved) {
+TEST(Pairing, SizesAreComparedByNameUnlessNamesHaveMoved) {
   const Identity Old[] = {sized("f_1", 10), sized("f_2", 20)};
-  EXPECT_THAT(pairUp(Old, {sized("f_1", 20), sized("f_2", 10)}).New,
-              ElementsAre(0, 1));
-  EXPECT_THAT(pairUp(Old, {sized("f_2", 10), sized("f_3", 25)}).New,
-              ElementsAre(1, 2));
-  EXPECT_THAT(pairUp(Old, {sized("f_2", 10), sized("f_3", 20)}).New,
-              ElementsAre(0, 1));
+  EXPECT_THAT(
+      pairUp(Old, {sized("f_1", 20), sized("f_2", 10)}, Proof::AnySign).New,
+      ElementsAre(0, 1));
+  EXPECT_THAT(
+      pairUp(Old, {sized("f_2", 10), sized("f_3", 25)}, Proof::AnySign).New,
+      ElementsAre(0, 0));
 }
 
 TEST(Pairing, CopiesOfOneNameAreNoAmbiguity) {

@@ -12,3 +12,6 @@ jitsight report --diff engine gaps --html removed.html
 jitsight report gaps --jit-only --html gaps.html
 jitsight report "$tests/Tool/Inputs/recording" --html "première version.html"
 jitsight report engine --time 100- --html empty.html
+"$1" "$tests/Inputs/stacks-to-recording.py" "$tests/Views/Inputs/julia.txt" julia
+jitsight report julia --html julia.html
+jitsight report julia --my-code --html mine.html

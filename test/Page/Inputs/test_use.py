@@ -2,7 +2,7 @@
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.keys import Keys
 
-from browser import PageTest
+from browser import PageTest, ms, report
 
 
 class Use(PageTest):
@@ -33,6 +33,28 @@ class Use(PageTest):
         for page in "report.html", "diff.html", "namesakes.html":
             self.open(page)
             self.assertGreater(self.check_search(), 200)
+
+    def test_my_code(self):
+        self.open("julia.html")
+        self.search("julia_twirl_40")
+        self.click("#rows button", "twirl")
+        self.assertEqual(self.facts()["Symbol"], "julia_twirl_40")
+        self.press(Keys.ESCAPE, Keys.ESCAPE)
+        self.one("#my-code").click()
+        wanted = report("julia", "--my-code", "--by=line")["rows"]
+        lines = self.rows()
+        self.assertEqual([row[0] for row in lines],
+                         [ms(row["self"]) for row in wanted if row["self"]])
+        self.assertEqual(
+            lines[0][-1],
+            "farm.jl:4  → dispatch 60% → allocation 20% → collection 20%")
+        self.assertIn("→ dispatch", self.texts("#frames > *"))
+
+        self.open("mine.html")
+        self.assertEqual(self.rows(), lines)
+        self.one("#my-code").click()
+        self.browser.refresh()
+        self.check_rows("function", "julia")
 
     def test_a_row_is_told_from_its_namesakes(self):
         self.open("namesakes.html")
