@@ -16,7 +16,7 @@
 // Another program in the host's place gives neither names nor unwind rules.
 // RUN: jitsight record -- sh -c './host; cp /bin/sh new; mv new host' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=CHANGED
-// CHANGED: warning: {{.*}} the file of 'host' is gone or has changed
+// CHANGED: warning: {{.*}} they reach 'host', which is gone or has changed
 
 #include "../Inputs/milliseconds.h"
 #include "jitsight-c/JITSight.h"

@@ -23,6 +23,7 @@ TEST(Pairing, IgnoresGeneratedCounters) {
                           {"julia_#f#2_80", "julia_#f#5_91"},
                           {"query_7(int)", "query_8(int)"},
                           {"loop_0x7f3c2a1b4d50", "loop_0x7fe0c1d2e3f0"},
+                          {"f_0x7f3c2a1b4d50B3v14", "f_0x7fe0c1d2e3f0B3v14"},
                           {"fs_3_partial", "fs_4_partial"}})
     EXPECT_TRUE(arePaired(named(Old), named(New))) << Old;
 }

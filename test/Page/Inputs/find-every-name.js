@@ -9,9 +9,9 @@
   const inTable = row => drawn(element => drawNameCell(element, row));
   const missed = [];
   let checked = 0;
-  const check = (text, isFound) => {
+  const check = (text, isFound, mine = false) => {
     ++checked;
-    if (!isFound(findSites(text).isMatch))
+    if (!isFound(findSitesIn(text, mine).isMatch))
       missed.push(text);
   };
 
@@ -22,7 +22,7 @@
       ...[0, Infinity].map(room => drawn(element => addName(element, site, room))),
       ...site.inlined ? [] : [inTable({name: site.short, clues: site.clues, f: site})],
     ]))
-      check(text, isMatch => isMatch[site.id]);
+      check(text, isMatch => isMatch[site.id], Boolean(site.kind));
 
   for (const kind of PART_KINDS)
     for (const row of partRows(currentViews(), kind)) {

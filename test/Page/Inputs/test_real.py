@@ -20,8 +20,8 @@ class Real(PageTest):
         """A lazy JIT gives all its objects one name."""
         self.choose("#by", "object")
         self.click("#rows button", "program.ll main")
-        names = [row[-1].split()[0] for row in self.all_rows()]
-        self.assertEqual([name for name in names if "@" not in name], ["main"])
+        names = [row[-1] for row in self.all_rows() if "@" not in row[-1]]
+        self.assertEqual([name.split()[0] for name in names], ["main"])
 
     def test_every_shown_name_finds_its_function(self):
         self.assertGreater(self.check_search(), 200)

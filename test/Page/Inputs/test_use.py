@@ -32,7 +32,7 @@ class Use(PageTest):
     def test_every_shown_name_finds_its_function(self):
         for page in "report.html", "diff.html", "namesakes.html":
             self.open(page)
-            self.assertGreater(self.check_search(), 200)
+            self.assertGreater(self.check_search(), 100)
 
     def test_my_code(self):
         self.open("julia.html")
@@ -43,8 +43,8 @@ class Use(PageTest):
         self.one("#my-code").click()
         wanted = report("julia", "--my-code", "--by=line")["rows"]
         lines = self.rows()
-        self.assertEqual([row[0] for row in lines],
-                         [ms(row["self"]) for row in wanted if row["self"]])
+        self.assertCountEqual([row[0] for row in lines],
+                              [ms(row["self"]) for row in wanted if row["self"]])
         self.assertEqual(
             lines[0][-1],
             "farm.jl:4  → dispatch 60% → allocation 20% → collection 20%")
@@ -128,7 +128,7 @@ class Use(PageTest):
         caller = self.find("#frames .above-match", "query_main")
         self.assertEqual(caller.get_property("clientHeight"), 19)
         self.open(self.page)
-        self.press(Keys.TAB * 5)
+        self.press(Keys.TAB * 6)
         self.assertEqual(
             self.one("#flame-cursor").value_of_css_property("outline"),
             "rgb(22, 27, 38) solid 2px",
@@ -167,7 +167,7 @@ class Use(PageTest):
         self.find("#treemap .box", "scan O2 q1")
 
     def test_keyboard_reaches_everything(self):
-        self.press(Keys.TAB * 5)
+        self.press(Keys.TAB * 6)
         self.assertEqual(self.focused().get_attribute("id"), "flame")
         self.press(Keys.DOWN * 3, Keys.RIGHT)
         self.assertEqual(

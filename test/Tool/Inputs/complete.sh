@@ -5,4 +5,4 @@ source "$1"
 COMP_WORDS=(jitsight "${@:2}")
 COMP_CWORD=$(($# - 1))
 _jitsight jitsight "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
-for word in "${COMPREPLY[@]}"; do echo "$word"; done
+for word in "${COMPREPLY[@]}"; do printf '%s\n' "$word"; done

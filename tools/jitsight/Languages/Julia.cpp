@@ -45,6 +45,17 @@ static std::string undoSafeName(StringRef Name) {
   return Text + Name.str();
 }
 
+/// "#sort!#19" is the body of a method with keywords, and "#5" and "#sort!##0"
+/// are anonymous.
+static std::string undoLowering(StringRef Name) {
+  if (!Name.consume_front("#"))
+    return Name.str();
+  auto [Outer, Rest] = Name.split('#');
+  if (all_of(Outer, isDigit))
+    return "anonymous function";
+  return (Rest.starts_with("#") ? "anonymous function in " : "") + Outer.str();
+}
+
 static std::optional<WrittenName> readJulia(StringRef Name, bool IsJIT) {
   // An image has a numbered copy for each further kind of CPU.
   consumeCounter(Name, '.');
@@ -56,7 +67,7 @@ static std::optional<WrittenName> readJulia(StringRef Name, bool IsJIT) {
     return std::nullopt;
 
   auto [Convention, Safe] = Name.split('_');
-  std::string Written = IsJIT ? Safe.str() : undoSafeName(Safe);
+  std::string Written = undoLowering(IsJIT ? Safe.str() : undoSafeName(Safe));
   if (is_contained({"julia", "japi1", "japi3"}, Convention) && !Safe.empty())
     return WrittenName{Written, Author::ByLine};
   if (Convention == "jlplt")
@@ -67,7 +78,8 @@ static std::optional<WrittenName> readJulia(StringRef Name, bool IsJIT) {
 }
 
 static std::optional<std::string> readInlinedJulia(StringRef Name) {
-  return Name.consume_back(";") ? std::optional(Name.str()) : std::nullopt;
+  return Name.consume_back(";") ? std::optional(undoLowering(Name))
+                                : std::nullopt;
 }
 
 static bool isJuliaLibrary(StringRef Path) {

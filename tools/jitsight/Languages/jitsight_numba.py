@@ -4,15 +4,45 @@ Numba's own switch for debug info also stops inlining and turns bounds checks on
 So the builder that Numba uses when that switch is off is replaced instead, by one
 that writes lines and nothing else.
 """
+import collections
 import importlib
 import inspect
 import os
+import sys
 from typing import Any
 
 
-def no_types(builder: Any, *_: Any) -> Any:
-    types = builder.module.add_metadata([])
-    return builder.module.add_debug_info("DISubroutineType", {"types": types})
+def main_file(lowering: Any) -> Any:
+    """A parallel loop is made from a string, around the user's statements."""
+    files = collections.Counter(
+        statement.loc.filename for block in lowering.func_ir.blocks.values()
+        for statement in block.body if statement.loc.filename != "<string>")
+    own = lowering.func_ir.loc.filename
+    return files.most_common(1)[0][0] if own == "<string>" and files else own
+
+
+def make_builder(full: Any, dummy: Any) -> Any:
+    class LineBuilder(full):  # type: ignore[misc]
+        mark_variable = dummy.mark_variable
+
+        def __init__(self, module: Any, filepath: str, *rest: Any, **named: Any) -> None:
+            # Numba tells the builder lines, but not which file each is in.
+            self.lowering = sys._getframe(1).f_locals.get("self")
+            try:
+                self.file = filepath = main_file(self.lowering)
+            except AttributeError:
+                self.file = None
+            super().__init__(module, filepath, *rest, **named)
+
+        def mark_location(self, builder: Any, line: int) -> None:
+            file = getattr(getattr(self.lowering, "loc", None), "filename", None)
+            super().mark_location(builder, line if self.file in (file, None) else 0)
+
+        def _di_subroutine_type(self, *_: Any) -> Any:
+            types = self.module.add_metadata([])
+            return self.module.add_debug_info("DISubroutineType", {"types": types})
+
+    return LineBuilder
 
 
 def add_lines() -> bool:
@@ -22,11 +52,12 @@ def add_lines() -> bool:
         lowering = importlib.import_module("numba.core.lowering")
         full, dummy = debuginfo.DIBuilder, debuginfo.DummyDIBuilder
         if (inspect.signature(full) != inspect.signature(dummy)
+                or list(inspect.signature(full).parameters)[:2] != ["module", "filepath"]
+                or list(inspect.signature(full.mark_location).parameters)[2:] != ["line"]
                 or not callable(full._di_subroutine_type)
                 or "DummyDIBuilder" not in lowering.BaseLower.__init__.__code__.co_names):
             return False
-        debuginfo.DummyDIBuilder = type("LineBuilder", (full,), {
-            "mark_variable": dummy.mark_variable, "_di_subroutine_type": no_types})
+        debuginfo.DummyDIBuilder = make_builder(full, dummy)
     except (AttributeError, ImportError):
         return False
     return True

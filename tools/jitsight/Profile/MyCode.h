@@ -10,6 +10,10 @@ namespace jitsight::tool {
 /// The one frame of a stack that has none of the user's.
 constexpr llvm::StringLiteral NotMyCode = "[not my code]";
 
+inline bool isNotMyCode(const Profile &P, const FunctionEntry &F) {
+  return P.IsMyCode && !F.IsJIT && F.Name == NotMyCode;
+}
+
 /// Whether the user wrote \p Where, in the machine code of \p F.
 bool isMyCode(const Profile::Function &F, const SourcePlace &Where);
 

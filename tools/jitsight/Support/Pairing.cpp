@@ -26,8 +26,12 @@ static std::string withoutCounters(StringRef Name) {
     if (!StringRef("_.#$").contains(C))
       continue;
     StringRef Word = Name.take_while(isAlnum);
-    bool IsAddress = Word.starts_with("0x") && Word.size() >= 10 &&
-                     all_of(Word.drop_front(2), isHexDigit);
+    // In a mangled name, a capital follows.
+    StringRef Hex = Word.substr(2).take_while(
+        [](char Digit) { return isHexDigit(Digit) && !isUpper(Digit); });
+    bool IsAddress = Word.starts_with("0x") && Hex.size() >= 8;
+    if (IsAddress)
+      Word = Word.take_front(2 + Hex.size());
     if (IsAddress || (!Word.empty() && all_of(Word, isDigit))) {
       Stem += '*';
       Name = Name.drop_front(Word.size());

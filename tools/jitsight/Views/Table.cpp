@@ -219,7 +219,7 @@ void weighPhases(const Profile &P, Table &T) {
     T.Rows.pop_back();
 }
 
-void sortRows(Table &T, RowOrder Order) {
+void sortRows(const Profile &P, Table &T, RowOrder Order) {
   bool NativeComesLast = hasCompileTime(T.By) && Order != RowOrder::Self;
   if (Order == RowOrder::Usual && T.By == Grouping::Phase)
     return;
@@ -229,8 +229,8 @@ void sortRows(Table &T, RowOrder Order) {
     uint64_t Key = Order == RowOrder::Self    ? R.Self
                    : Order == RowOrder::Total ? R.Total
                                               : R.Compile;
-    return std::tuple(NativeComesLast && R.IsJIT, Key, R.Self, R.Total,
-                      R.Compile);
+    return std::tuple(NativeComesLast ? R.IsJIT : !isNotMyCode(P, R), Key,
+                      R.Self, R.Total, R.Compile);
   };
   llvm::stable_sort(T.Rows, [&](const Row &A, const Row &B) {
     if (Rank(A) != Rank(B))
@@ -277,7 +277,7 @@ Table makeTable(const Profile &P, Grouping By, RowOrder Order) {
     llvm::erase_if(T.Rows, [&](const Row &R) {
       return !R.Total && !R.Compile && !(hasCompileTime(By) && R.Size);
     });
-  sortRows(T, Order);
+  sortRows(P, T, Order);
   return T;
 }
 

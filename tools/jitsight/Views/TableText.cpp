@@ -53,8 +53,8 @@ std::string describeRow(const Profile &P, const Table::Row &R) {
     std::string Name = cutAtCharacter(Whole, MaxName).str();
     if (Name.size() < Whole.size())
       Name += "...";
-    if (C.Does != Service::None)
-      Name = (nameOf(C.Does) + " (" + Name + ")").str();
+    Name = C.Does == Service::None ? "in " + Name
+                                   : (nameOf(C.Does) + " (" + Name + ")").str();
     Text += std::exchange(Separator, ", ").str() + Share(C.Weight) + Name;
   }
   return Text;
@@ -206,8 +206,11 @@ void printTable(const Profile &P, const Table &T, unsigned Top,
   printSelection(P, OS);
   OS << '\n';
 
-  ArrayRef<Table::Row> Shown =
+  std::vector<Table::Row> Shown =
       ArrayRef(T.Rows).take_front(Top ? Top : SIZE_MAX);
+  // It comes last, however large it is.
+  if (Shown.size() < T.Rows.size() && isNotMyCode(P, T.Rows.back()))
+    Shown.push_back(T.Rows.back());
   printRows(P, T, Shown, OS);
   if (Shown.size() < T.Rows.size())
     OS << "and " << T.Rows.size() - Shown.size() << " more\n";
