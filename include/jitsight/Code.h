@@ -31,18 +31,21 @@ struct Code {
   llvm::StringRef Label;
   llvm::StringRef Object;
   bool IsStub = false;
+  /// In any order. Of several at one offset, the last holds.
   llvm::ArrayRef<SourceLine> Lines;
   /// One CIE and one FDE as in .eh_frame. The FDE describes the whole function;
-  /// its own address fields are not used.
+  /// its own address fields are not used. It is for profilers, and is not
+  /// registered for exceptions.
   llvm::ArrayRef<uint8_t> EHFrame;
 };
 
 /// Records code that has no object file. Call it once the bytes are final, and
-/// before they run. Only Bytes and Name are required. The bytes must stay
-/// readable until removeCode(); all else is copied.
+/// before they run. Only Bytes and one of Name and Symbol are required. The
+/// bytes must stay readable until removeCode(); all else is copied.
 ///
-/// Fails, and records nothing, if the range overlaps live code or \p C is
-/// malformed.
+/// Fails, and records nothing, if the code has no name, is empty or 2 GiB or
+/// more, cannot be read, overlaps live code, or has a line past its end or a
+/// malformed EHFrame.
 JITSIGHT_API llvm::Error addCode(const Code &C);
 
 /// Forgets the code that addCode() recorded at \p Start. Call it before the

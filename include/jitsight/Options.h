@@ -16,7 +16,7 @@ namespace jitsight {
 ///
 ///     setOption("outputs", "jitdump,perf-map")
 ///
-/// docs/settings.md lists the names. An output that is switched on late starts
+/// docs/reference.md lists the names. An output that is switched on late starts
 /// with all live functions. On error nothing changes.
 JITSIGHT_API llvm::Error setOption(llvm::StringRef Name, llvm::StringRef Value);
 

@@ -56,8 +56,8 @@ struct FunctionInfo {
   unsigned Line = 0;
 };
 
-/// Like findAddress(), with whole names, file and line. Not for signal
-/// handlers.
+/// Like findAddress(), with whole names, and the innermost file and line. Not
+/// for signal handlers. The address of a lazy function gives "<name>@stub".
 JITSIGHT_API std::optional<FunctionInfo> describeAddress(const void *Address);
 
 /// The two Live figures fall when code is removed. The others count all that
@@ -79,7 +79,10 @@ JITSIGHT_API Totals getTotals();
 
 enum class GroupBy { Tier, JITDylib, Object };
 
-/// The totals by name of tier, JITDylib or object. They add up to getTotals().
+/// The totals by name of tier, JITDylib or object. They add up to getTotals(),
+/// and take time in proportion to the live code. Code without such a name is
+/// under "". Removed code is kept under at most 4,096 names, and after that
+/// under "(other)".
 JITSIGHT_API std::map<std::string, Totals> getTotals(GroupBy Key);
 
 /// One figure of the process, by its key in the statistics' JSON, such as

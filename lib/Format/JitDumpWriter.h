@@ -1,7 +1,7 @@
 //===- JitDumpWriter.h - Encoding jitdump records ---------------*- C++ -*-===//
 //
 // The records are laid out as perf and samply read them, which is not always as
-// the specification says. docs/jitdump.md gives the reasons.
+// the specification says. docs/how-it-works.md gives the reasons.
 //
 //===----------------------------------------------------------------------===//
 

@@ -66,7 +66,7 @@ install_missing() {
   ((${#missing[@]})) || return 0
 
   has apt-get || die "this script needs Debian's apt-get, to install:" \
-    "${missing[*]}. docs/install.md says how to build without it."
+    "${missing[*]}. docs/reference.md says how to build without it."
   heading "These packages are missing, and will be installed: ${missing[*]}"
   local install=(apt-get install -y --no-install-recommends "${missing[@]}")
   local advice="Run this as root, then run $0 again:

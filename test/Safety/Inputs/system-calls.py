@@ -6,7 +6,7 @@ import sys
 
 doc, clang, *rows = sys.argv[1:]
 with open(doc, encoding="utf-8") as file:
-    section = file.read().split("## Sandboxes")[1].split("\n## ")[0]
+    section = file.read().split("# Sandboxes")[1].split("\n#")[0]
 table = re.findall(r"^\| (.*?) \| (`.*`) \|$", section, re.M)
 names = set()
 for row in rows:

@@ -12,7 +12,7 @@
 namespace jitsight::tool {
 
 /// Whether \p L, with the unwinding record \p Before it, only makes perf map
-/// the file of the next function a second time: see docs/jitdump.md. No
+/// the file of the next function a second time: see JitDumpWriter.h. No
 /// function asks to have more mapped than its tables hold.
 inline bool isSlot(const jitdump::Load &L,
                    const jitdump::UnwindingRecord &Before) {

@@ -103,7 +103,7 @@ void printTable(const Profile &P, const Table &T, unsigned Top,
                 llvm::raw_ostream &OS);
 /// Prints the few lines of the user's own code that caused most time, if any.
 void printMyLines(const Profile &P, llvm::raw_ostream &OS);
-/// The keys are public: docs/report.md lists them.
+/// The keys are public: docs/reference.md lists them.
 void printTableJSON(const Profile &P, const Table &T, unsigned Top,
                     llvm::raw_ostream &OS);
 
