@@ -1,16 +1,18 @@
 """The program of docs/numba.md: it gives each point its nearest centre."""
-import numpy as np
-from numba import njit
+from typing import Any
+
+import numpy as np  # type: ignore
+from numba import njit  # type: ignore
 
 
-@njit
-def distance(a, b):
+@njit  # type: ignore
+def distance(a: Any, b: Any) -> Any:
     offset = a - b
     return (offset * offset).sum()
 
 
-@njit
-def assign(points, centres):
+@njit  # type: ignore
+def assign(points: Any, centres: Any) -> Any:
     chosen = np.zeros(len(points), np.int64)
     for i, point in enumerate(points):
         best = np.inf

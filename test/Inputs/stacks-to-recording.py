@@ -2,10 +2,11 @@
 
 usage: stacks-to-recording.py STACKS FOLDER
 
-A line is a number of samples, a tab, and frames from the outermost on, with " > "
-between them. A frame is "NAME", "NAME @FILE:LINE" or "NAME @FILE:~NEAREST-LINE".
-It is JIT code, unless it starts with "LIBRARY!" or, for inlined code, with "+".
-A function's name may be followed by " ::" and the types from its debug info.
+A line is a number of samples, a tab, and frames from the outermost on, with
+" > " between them. A frame is "NAME", "NAME @FILE:LINE" or
+"NAME @FILE:~NEAREST-LINE". It is JIT code, unless it starts with "LIBRARY!"
+or, for inlined code, with "+". A function's name may be followed by " ::" and
+the types from its debug info.
 """
 import json
 import sys
@@ -26,7 +27,8 @@ def add_function(text):
     name, _, arguments = name.partition(" ::")
     index = add(
         "functions", name, "", "", library and library + ".so",
-        0 if library else 100 + len(arguments), not library, False, -1, 0, 62, "", (), ())
+        0 if library else 100 + len(arguments), not library, False,
+        -1, 0, 62, "", (), ())
     if arguments:
         types[index] = arguments
     return index
@@ -48,12 +50,15 @@ for line in Path(sys.argv[1]).read_text(encoding="utf-8").splitlines():
             nearest.add(place)
         node = add("nodes", add("frames", function, 0, place), node)
     for _ in range(int(count)):
-        add("samples", len(tables["samples"]) * MS, MS, thread, add("stacks", node, 0))
+        add("samples", len(tables["samples"]) * MS, MS, thread,
+            add("stacks", node, 0))
 
 folder = Path(sys.argv[2])
 folder.mkdir()
-(folder / "recording.json").write_text('{"format": "jitsight-recording", "version": 2}')
-profile = {name: [cell for row in rows for cell in row] for name, rows in tables.items()}
+(folder / "recording.json").write_text(
+    '{"format": "jitsight-recording", "version": 2}')
+profile = {name: [cell for row in rows for cell in row]
+           for name, rows in tables.items()}
 profile.update(version=2, command="host", event="cpu-clock", sources={},
                nearest_places=sorted(nearest), function_types=types)
 (folder / "profile.json").write_text(json.dumps(profile))

@@ -16,8 +16,8 @@ ORDER = {
     LIBRARY: ["Support", "Model", "Format", "Object", "Core", "Output",
               "Runtime", "Capture", "API", "Loader", "Sampler"],
     COMMAND: ["Support", "Languages", "Verify", "Code", "Size", "Symbolize",
-              "Perf", "Unwind", "Profile", "Analysis", "Launch", "Store", "Views",
-              "Export", "Commands"],
+              "Perf", "Unwind", "Profile", "Analysis", "Launch", "Store",
+              "Views", "Export", "Commands"],
 }
 # Another copy of the library may own the recorder, so only Runtime touches it.
 BEHIND_RUNTIME = {"Core", "Output"}

@@ -44,7 +44,7 @@ class Use(PageTest):
         wanted = report("julia", "--my-code", "--by=line")["rows"]
         lines = self.rows()
         self.assertCountEqual([row[0] for row in lines],
-                              [ms(row["self"]) for row in wanted if row["self"]])
+                              [ms(r["self"]) for r in wanted if r["self"]])
         self.assertEqual(
             lines[0][-1],
             "farm.jl:4  → dispatch 60% → allocation 20% → collection 20%")

@@ -1,4 +1,4 @@
-"""check-manual.py CHECKOUT: compares the manual with the command and itself."""
+"""check-manual.py CHECKOUT: compares the manual with the command."""
 import re
 import subprocess
 import sys
@@ -17,7 +17,8 @@ def flags_in(section, title):
 
 def anchors_of(page):
     titles = re.findall(r"^#+ (.*)", page.read_text(), re.M)
-    return {re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles}
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
+            for title in titles}
 
 
 top = Path(sys.argv[1])
@@ -29,12 +30,12 @@ for command, section in sections.items():
     listed = flags_in(section, "Option")
     if command in ("report", "annotate"):
         listed += flags_in(sections["report"], "Filter")
-    shown = [flag for flag in re.findall(r"^  (--?[\w-]+)", help_of(command), re.M)
-             if not flag.startswith(("--help", "--version"))]
+    shown = re.findall(r"^  (?!--help)(--?[\w-]+)", help_of(command), re.M)
     assert sorted(listed) == sorted(shown), (command, set(listed) ^ set(shown))
 
 for page in [*top.glob("*.md"), *top.glob("docs/*.md")]:
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
+    for path, anchor in links:
         target = page.parent / path if path else page
         assert target.exists(), (page, path)
         assert not anchor or anchor in anchors_of(target), (page, path, anchor)

@@ -22,7 +22,7 @@ static void printOverview(raw_ostream &OS) {
   OS << "OVERVIEW: " << ToolSummary
      << "\n\nUSAGE: jitsight <subcommand> [options]\n\nSUBCOMMANDS:\n\n";
   for (const Command *C : Command::all())
-    OS << "  " << left_justify(C->getName(), 9) << C->getDescription() << '\n';
+    OS << "  " << left_justify(C->getName(), 11) << C->getDescription() << '\n';
   OS << "\n'jitsight <subcommand> --help' shows options and examples, and\n"
         "'jitsight --version' the version. 'jitsight help --man' prints the\n"
         "man page, and 'jitsight help --bash' the completion for bash.\n";

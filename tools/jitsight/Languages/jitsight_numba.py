@@ -1,8 +1,8 @@
-"""Has Numba give source lines. `jitsight record --lines` puts this on the path.
+"""Has Numba give source lines. `jitsight record --lines` has it load this.
 
-Numba's own switch for debug info also stops inlining and turns bounds checks on.
-So the builder that Numba uses when that switch is off is replaced instead, by one
-that writes lines and nothing else.
+Numba's own switch for debug info also stops inlining and turns bounds checks
+on. So the builder that Numba uses when that switch is off is replaced instead,
+by one that writes lines and nothing else.
 """
 import collections
 import importlib
@@ -25,7 +25,8 @@ def make_builder(full: Any, dummy: Any) -> Any:
     class LineBuilder(full):  # type: ignore[misc]
         mark_variable = dummy.mark_variable
 
-        def __init__(self, module: Any, filepath: str, *rest: Any, **named: Any) -> None:
+        def __init__(self, module: Any, filepath: str, *rest: Any,
+                     **named: Any) -> None:
             # Numba tells the builder lines, but not which file each is in.
             self.lowering = sys._getframe(1).f_locals.get("self")
             try:
@@ -35,14 +36,20 @@ def make_builder(full: Any, dummy: Any) -> Any:
             super().__init__(module, filepath, *rest, **named)
 
         def mark_location(self, builder: Any, line: int) -> None:
-            file = getattr(getattr(self.lowering, "loc", None), "filename", None)
-            super().mark_location(builder, line if self.file in (file, None) else 0)
+            place = getattr(self.lowering, "loc", None)
+            is_here = self.file in (getattr(place, "filename", None), None)
+            super().mark_location(builder, line if is_here else 0)
 
         def _di_subroutine_type(self, *_: Any) -> Any:
             types = self.module.add_metadata([])
-            return self.module.add_debug_info("DISubroutineType", {"types": types})
+            return self.module.add_debug_info("DISubroutineType",
+                                              {"types": types})
 
     return LineBuilder
+
+
+def parameters(function: Any) -> Any:
+    return list(inspect.signature(function).parameters)
 
 
 def add_lines() -> bool:
@@ -51,11 +58,12 @@ def add_lines() -> bool:
         debuginfo: Any = importlib.import_module("numba.core.debuginfo")
         lowering = importlib.import_module("numba.core.lowering")
         full, dummy = debuginfo.DIBuilder, debuginfo.DummyDIBuilder
-        if (inspect.signature(full) != inspect.signature(dummy)
-                or list(inspect.signature(full).parameters)[:2] != ["module", "filepath"]
-                or list(inspect.signature(full.mark_location).parameters)[2:] != ["line"]
+        used = lowering.BaseLower.__init__.__code__.co_names
+        if (parameters(full) != parameters(dummy)
+                or parameters(full)[:2] != ["module", "filepath"]
+                or parameters(full.mark_location)[2:] != ["line"]
                 or not callable(full._di_subroutine_type)
-                or "DummyDIBuilder" not in lowering.BaseLower.__init__.__code__.co_names):
+                or "DummyDIBuilder" not in used):
             return False
         debuginfo.DummyDIBuilder = make_builder(full, dummy)
     except (AttributeError, ImportError):
@@ -70,7 +78,8 @@ def init() -> None:
     numba: Any = importlib.import_module("numba")
     os.environ["NUMBA_DEBUGINFO"] = "1"
     numba.config.DEBUGINFO_DEFAULT = 1
-    with open(os.environ.get("JITSIGHT_UNREACHED_FILE", os.devnull), "a") as warnings:
-        print(f"Numba {numba.__version__} is not known, so its lines come from "
-              "NUMBA_DEBUGINFO=1. That code differs from a plain run's, and is slower",
-              file=warnings)
+    path = os.environ.get("JITSIGHT_UNREACHED_FILE", os.devnull)
+    with open(path, "a") as warnings:
+        print(f"Numba {numba.__version__} is not known, so its lines come "
+              "from NUMBA_DEBUGINFO=1. That code differs from a plain run's, "
+              "and is slower", file=warnings)
