@@ -22,6 +22,11 @@ def slopes(xs):
             xs[i] = (xs[i] + 7.0) / (xs[i] + 1.9)
 
 
+@numba.njit(cache=True)
+def level(xs):
+    return xs / (xs + 1.7)
+
+
 def north():
     return höhe(1.0, 3_000_000)
 
@@ -33,4 +38,4 @@ def south():
 for _ in range(40):
     north()
     south()
-slopes(np.ones(100_000))
+slopes(level(np.ones(100_000)))

@@ -13,7 +13,10 @@ from typing import Any
 
 
 def main_file(lowering: Any) -> Any:
-    """A parallel loop is made from a string, around the user's statements."""
+    """The file whose lines count. Numba makes up those of array expressions,
+    and makes a parallel loop from a string, around the user's statements."""
+    if lowering.fndesc.qualname.startswith("__numba_array_expr"):
+        return "<array expression>"
     files = collections.Counter(
         statement.loc.filename for block in lowering.func_ir.blocks.values()
         for statement in block.body if statement.loc.filename != "<string>")
