@@ -35,6 +35,7 @@ def south():
     return höhe(2.0, 1_000_000)
 
 
+höhe(1.0, 1)
 for _ in range(40):
     north()
     south()
