@@ -49,43 +49,42 @@ def cost_of(command: Command) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
 
 
-def megabytes_in(folder: Path) -> float:
-    return sum(path.lstat().st_size for path in folder.rglob("*")) / 1e6
-
-
 class Bench:
     def __init__(self, build: Path, llvm: int, rounds: int, work: Path):
         self.jitsight = build.resolve() / "bin" / "jitsight"
+        self.plugin = build.resolve() / "lib" / "jitsight-plugin.so"
         self.llvm = llvm
         self.rounds = rounds
         self.work = work
-        self.recording = work / "recording"
+        self.samples = work / "perf.data"
 
-    def record(self, command: Command, *options: str) -> None:
-        cost_of([self.jitsight, "record", "-o", self.recording, *options,
-                 "--", *command])
+    def record(self, command: Command, frequency: int = 999,
+               add: str = "unwind") -> None:
+        """With perf alone, since `jitsight record` would unwind the stacks."""
+        self.samples.unlink(missing_ok=True)
+        cost_of(["env", f"LD_PRELOAD={self.plugin}", "JITSIGHT=jitdump,image",
+                 f"JITSIGHT_ADD={add}", f"JITSIGHT_DIR={self.work}",
+                 "perf", "record", "-N", "-k1", "-e", "cpu-clock:u",
+                 f"-F{frequency}", "--call-graph", "dwarf,32768",
+                 "-o", self.samples, "--", *command])
 
     def least(self, command: Command) -> Cost:
         return min(cost_of(command) for _ in range(self.rounds))
 
     def analyse(self) -> Cost:
-        return self.least(
-            [self.jitsight, "report", self.recording / "perf.data"])
+        return self.least([self.jitsight, "report", self.samples])
 
     def compare(self, command: Command) -> None:
         self.record(command)
-        size = megabytes_in(self.recording)
+        print(f"perf.data: {self.samples.stat().st_size / 1e6:.0f} MB")
         print(f"jitsight report: {self.analyse()}", flush=True)
         if shutil.which("samply"):
             cost = self.least(
-                ["samply", "import", self.recording / "perf.data",
-                 "--save-only", "-o", self.work / "samply.json"])
+                ["samply", "import", self.samples, "--save-only",
+                 "-o", self.work / "samply.json"])
             print(f"samply import: {cost}", flush=True)
         else:
             print("samply is not in PATH")
-        self.record(command, "--compact")
-        print(f"recording: {size:.0f} MB, or with --compact "
-              f"{megabytes_in(self.recording):.1f} MB")
 
     def program(self, functions: int, objects: int = 1) -> Command:
         """The functions share the same amount of work, however many."""
@@ -107,14 +106,15 @@ class Bench:
     def grow(self) -> None:
         def cost(what: str, factor: int) -> Cost:
             if what == "samples":
-                self.record(self.program(10), f"-F{1000 * factor}")
+                self.record(self.program(10), frequency=1000 * factor)
             elif what == "functions":
-                self.record(self.program(2000 * factor), "--ir")
+                self.record(self.program(2000 * factor), add="ir-lines")
             else:
-                self.record(self.program(300 * factor, 300 * factor), "--ir")
+                self.record(self.program(300 * factor, 300 * factor),
+                            add="ir-lines")
             # perf may lose samples, or take fewer than it is asked to.
             table = subprocess.check_output(
-                [self.jitsight, "report", self.recording], text=True,
+                [self.jitsight, "report", self.samples], text=True,
                 stderr=subprocess.DEVNULL)
             result = self.analyse()
             print(f"  {table.split()[0]} samples: {result}", flush=True)
