@@ -6,7 +6,7 @@
 #include "jitsight/Export.h"
 
 #define JITSIGHT_VERSION_MAJOR 0
-#define JITSIGHT_VERSION_MINOR 2
+#define JITSIGHT_VERSION_MINOR 3
 #define JITSIGHT_VERSION_PATCH 0
 
 #ifdef __cplusplus

@@ -45,7 +45,7 @@ void appendRecord(Buffer &Out, Carrier In, Kind K, uint64_t Time,
 bool readProcess(packed::Reader &R, Process &P) {
   if (!R(P.Pid, P.Time))
     return false;
-  // Release 0f98a33 wrote no more.
+  // Release 0.2 wrote no more.
   Stop S;
   StringRef Cause, Folder;
   if (R(S.Time, Cause, Folder) && R.each(S.Stale, [&](Stop::Range &E) {

@@ -3,7 +3,7 @@
 // Profilers are given one flat name for each function, which cannot be taken
 // apart again. The manifest has the fields themselves. Its records are notes in
 // the dump. Images that have no dump beside them have a file of such records,
-// and in release 0f98a33 every folder had one.
+// and in release 0.2 every folder had one.
 //
 // A record is a 32-bit kind, the 32-bit size of the rest, and
 // the rest in ORC's Simple Packed Serialization. A reader skips kinds that it

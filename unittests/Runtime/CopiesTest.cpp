@@ -19,7 +19,7 @@ class CopiesTest : public test::APITest {
 protected:
   static constexpr uint64_t CodeSize = 16;
 
-  /// The function "old" at Code, spelled out as release 0f98a33 encodes it.
+  /// The function "old" at Code, spelled out as release 0.2 encodes it.
   SmallVector<char, 0> inVersion1() const {
     SmallVector<char, 0> Out;
     auto Numbers = [&](std::initializer_list<uint64_t> Values) {

@@ -31,7 +31,7 @@ protected:
     ASSERT_FALSE(sys::fs::createUniqueDirectory(Here + "/index", Folder));
     start(Carrier::File);
   }
-  /// With the manifest beside the dump, as release 0f98a33 had it, or in it.
+  /// With the manifest beside the dump, as release 0.2 had it, or in it.
   void start(Carrier Where, const manifest::Stop &Stopped = {}) {
     In = Where;
     Manifest.clear();

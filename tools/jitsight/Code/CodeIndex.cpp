@@ -128,7 +128,7 @@ void CodeIndex::addListed(const manifest::Addition &A) {
   O.Thread = A.Thread;
   for (auto [F, Index] : zip(drop_begin(Functions, O.First), A.DumpIndices)) {
     Listed[Index] = &F;
-    // The manifest of release 0f98a33 may have been behind its dump.
+    // The manifest of release 0.2 may have been behind its dump.
     if (auto Early = Unlisted.find(Index);
         Early != Unlisted.end() && Early->second->Address == F.Address &&
         Early->second->Size == F.Size)

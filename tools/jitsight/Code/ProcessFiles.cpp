@@ -107,7 +107,7 @@ Error ProcessFiles::update(const Visitors &Visit) {
             ? formatv("{0}/jit-{1}.dump", Folder, Manifest.Process->Pid).str()
             : findDump(Folder);
 
-  // Release 0f98a33 writes the manifest last, so it is read last.
+  // Release 0.2 writes the manifest last, so it is read last.
   size_t PiecesBefore = DumpPieces.size();
   Error Fault = fetchDump();
   if (Error E = visitManifest(Visit)) {
