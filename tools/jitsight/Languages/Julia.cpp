@@ -78,8 +78,9 @@ static std::optional<WrittenName> readJulia(StringRef Name, bool IsJIT) {
 }
 
 static std::optional<std::string> readInlinedJulia(StringRef Name) {
-  return Name.consume_back(";") ? std::optional(undoLowering(Name))
-                                : std::nullopt;
+  if (Name.consume_back(";") || Name.starts_with("#"))
+    return undoLowering(Name);
+  return std::nullopt;
 }
 
 static bool isJuliaLibrary(StringRef Path) {
