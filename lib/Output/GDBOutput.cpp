@@ -74,7 +74,9 @@ Error GDBOutput::add(Commit &C) {
   readHostEntries();
   if (Hosts.covers(Code.start()))
     return Error::success();
-  withdrawRange(Code.start(), Code.end());
+  // The code that it replaces has been removed. Other objects may lie between
+  // its functions.
+  withdrawRange(Code.start(), Code.start() + 1);
   Announced &New = ByStart[Code.start()];
   writeSymbolFile(New.File, Code);
   New.Entry.File = New.File.data();
@@ -92,7 +94,8 @@ Error GDBOutput::add(Commit &C) {
 Error GDBOutput::remove(const Commit &C) {
   if (List && !C.Code.IsRemote && !C.Code.Functions.empty()) {
     withdrawRange(C.Code.start(), C.Code.start() + 1);
-    Hosts.forget(C.Code.start(), C.Code.end());
+    for (const Function &F : C.Code.Functions)
+      Hosts.forget(F.Address, F.end());
   }
   return Error::success();
 }

@@ -40,6 +40,7 @@ struct Message {
     ThreadStart, ///< Its CPU time so far is in no sample.
     ThreadEnd,
     ProcessEnd, ///< Samples of the last destructors may follow.
+    Closing,    ///< A library is about to go, and another may take its place.
   };
   static constexpr size_t MaxWords = 8192, MaxChain = 4096;
 

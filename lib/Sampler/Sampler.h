@@ -29,6 +29,7 @@ struct Thread {
   uint64_t StackTop, StackSize;
   /// Our stack for signals, and the one that the host has asked for.
   char *SignalStack;
+  size_t SignalStackSize;
   stack_t HostsSignalStack;
 };
 
@@ -68,6 +69,8 @@ void stopTimer(const Thread &T);
 void loadingTheProgram(const Thread &T);
 /// Whether this process has posted a sample, and has started a thread.
 extern std::atomic<bool> HasSamples, HasThreads;
+/// Whether it has posted a sample since it last closed a library.
+extern std::atomic<bool> HasNewSamples;
 
 // Strangers.cpp
 

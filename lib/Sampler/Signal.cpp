@@ -27,7 +27,7 @@ jitsight_return_from_signal();
 
 namespace jitsight::sampler {
 
-std::atomic<bool> HasSamples{false}, HasThreads{false};
+std::atomic<bool> HasSamples{false}, HasThreads{false}, HasNewSamples{false};
 
 namespace {
 
@@ -105,6 +105,7 @@ void postSample(Message::KindType Kind, const Thread &T, const void *Context) {
     return;
   copyRegisters(*M, static_cast<const ucontext_t *>(Context)->uc_mcontext);
   readStack(*M, T);
+  HasNewSamples = true;
   // However soon the process ends, its first mappings are then known.
   post(*M, /*AwaitsReading=*/!HasSamples.exchange(true));
 }

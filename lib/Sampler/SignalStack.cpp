@@ -14,12 +14,23 @@
 #include <cerrno>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 namespace jitsight::sampler {
 
-/// The host's handlers with SA_ONSTACK run on it too. The guard is as large as
-/// any page.
-constexpr size_t SignalStackSize = 256 << 10, GuardSize = 64 << 10;
+/// As large as any page.
+constexpr size_t GuardSize = 64 << 10;
+
+/// The host's handlers with SA_ONSTACK run on it, where alone they would have
+/// the thread's stack. But addresses that are rationed are the host's to use.
+static size_t signalStackSize(const Thread &T) {
+  constexpr size_t Least = 256 << 10, Most = 8 << 20;
+  rlimit Addresses = {};
+  kernel(SYS_prlimit64, 0, RLIMIT_AS, nullptr, &Addresses);
+  if (Addresses.rlim_cur != RLIM_INFINITY)
+    return Least;
+  return std::clamp<size_t>(T.StackSize, Least, Most);
+}
 
 static bool isRoomy(const stack_t &Stack) {
   constexpr unsigned long FrameSizeKey = 51, UsualFrame = 4096, Slack = 4096;
@@ -30,7 +41,7 @@ static bool isRoomy(const stack_t &Stack) {
 }
 
 static long chooseSignalStack(const Thread &T) {
-  const stack_t Ours = {T.SignalStack + GuardSize, 0, SignalStackSize};
+  const stack_t Ours = {T.SignalStack + GuardSize, 0, T.SignalStackSize};
   return kernel(SYS_sigaltstack,
                 isRoomy(T.HostsSignalStack) ? &T.HostsSignalStack : &Ours,
                 nullptr);
@@ -40,14 +51,15 @@ bool addSignalStack(Thread &T) {
   // The child of a fork has its parent's.
   if (T.SignalStack)
     return true;
+  T.SignalStackSize = signalStackSize(T);
   long Start =
-      kernel(SYS_mmap, nullptr, GuardSize + SignalStackSize, PROT_NONE,
+      kernel(SYS_mmap, nullptr, GuardSize + T.SignalStackSize, PROT_NONE,
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (Start < 0)
     return false;
   T.SignalStack = reinterpret_cast<char *>(Start);
   kernel(SYS_sigaltstack, nullptr, &T.HostsSignalStack);
-  if (kernel(SYS_mprotect, Start + GuardSize, SignalStackSize,
+  if (kernel(SYS_mprotect, Start + GuardSize, T.SignalStackSize,
              PROT_READ | PROT_WRITE) == 0 &&
       chooseSignalStack(T) == 0)
     return true;
@@ -59,7 +71,7 @@ void removeSignalStack(Thread &T) {
   // This fails for a thread that ends in a handler, on that very stack.
   if (!T.SignalStack || kernel(SYS_sigaltstack, &T.HostsSignalStack, nullptr))
     return;
-  kernel(SYS_munmap, T.SignalStack, GuardSize + SignalStackSize);
+  kernel(SYS_munmap, T.SignalStack, GuardSize + T.SignalStackSize);
   T.SignalStack = nullptr;
 }
 

@@ -226,6 +226,16 @@ extern "C" JITSIGHT_API int thrd_create(thrd_t *Id, thrd_start_t Function,
   return Result;
 }
 
+/// The command must see a library while it is there, or its samples would go to
+/// the next one at its address.
+extern "C" JITSIGHT_API int dlclose(void *Library) noexcept {
+  static std::atomic<int (*)(void *)> Known{nullptr};
+  if (isSampled() && HasNewSamples.exchange(false))
+    if (Message *M = beginMessage(Message::Closing, Self))
+      post(*M, /*AwaitsReading=*/true);
+  return findNext(Known, "dlclose")(Library);
+}
+
 /// This is how most forked children end.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern "C" JITSIGHT_API void _exit(int Status) {

@@ -6,6 +6,13 @@
 
 using namespace jitsight::tool;
 
+TEST(Languages, OnlyInstalledPackagesAreLibraries) {
+  EXPECT_TRUE(isLibraryFile("/u/.julia/packages/Roots/aB3dE/src/find.jl"));
+  EXPECT_FALSE(isLibraryFile("/u/.julia/dev/Roots/src/find.jl"));
+  EXPECT_FALSE(isLibraryFile("/u/packages/Roots/bench/find.jl"));
+  EXPECT_TRUE(isLibraryFile("/u/r/jit/.lines/jitsight_numba.py"));
+}
+
 TEST(Languages, InlinedFunctionsHaveTheirWrittenNames) {
   EXPECT_EQ(writtenNameOfInlined("push!;"), "push!");
   EXPECT_EQ(writtenNameOfInlined("#sum#278"), "sum");

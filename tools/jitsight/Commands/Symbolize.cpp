@@ -8,7 +8,9 @@
 #include "Support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Chrono.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using namespace jitsight;
@@ -25,7 +27,19 @@ static cl::opt<std::string> Place(cl::Positional,
                                   cl::desc("[recording or folder]"),
                                   cl::sub(Cmd), cl::cat(commandOptions()));
 
+/// Without ASLR, as under gdb, another run has had the same addresses.
+static void noteEarlierRuns(const AddressBook &Book, sys::TimePoint<> Start) {
+  for (StringRef Folder : Book.foldersOfUse())
+    if (sys::fs::file_status Status;
+        !sys::fs::status(Folder, Status) &&
+        Status.getLastModificationTime() < Start - std::chrono::seconds(1))
+      note(formatv("names were taken from '{0}', a run of {1:%F %T}. They are "
+                   "wrong if the log is of another run",
+                   printable(Folder), Status.getLastModificationTime()));
+}
+
 static Expected<int> run() {
+  sys::TimePoint<> Start = std::chrono::system_clock::now();
   bool IsNamed = Place.getNumOccurrences();
   if (IsNamed && sys::fs::is_regular_file(Place))
     return fail(Place, "this is a file. Name a recording or the folder of a "
@@ -63,6 +77,8 @@ static Expected<int> run() {
   Book.update();
   for (const std::string &Gap : Book.gaps(/*OfAll=*/IsNamed))
     warn(Gap);
+  if (!IsNamed)
+    noteEarlierRuns(Book, Start);
   if (Book.empty())
     return fail("no JIT code is recorded in '" +
                 printable(join(Places, "' or '")) +

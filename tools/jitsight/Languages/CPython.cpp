@@ -29,7 +29,8 @@ StringRef pythonTrampoline(StringRef Name, uint64_t Size) {
 static bool isPythonLibrary(StringRef Path) {
   return Path.starts_with("<frozen ") || Path.contains("/site-packages/") ||
          Path.contains("/dist-packages/") || Path.contains("/lib/python3") ||
-         Path.contains("/lib64/python3");
+         Path.contains("/lib64/python3") ||
+         Path.ends_with("/jitsight_numba.py");
 }
 
 static std::optional<WrittenName> readTrampoline(StringRef Name, bool) {

@@ -92,8 +92,10 @@ static bool isJuliaLibrary(StringRef Path) {
       Path.contains("/JuliaSyntax/src/"))
     return true;
   // A depot has each package in packages/<name>/<five letters or digits>/.
-  StringRef Hash = Path.rsplit("/packages/").second.split('/').second;
-  return Hash.find('/') == 5 && all_of(Hash.take_front(5), isAlnum);
+  auto [Hash, Rest] =
+      Path.rsplit("/packages/").second.split('/').second.split('/');
+  return Hash.size() == 5 && all_of(Hash, isAlnum) &&
+         is_contained({"src", "ext", "deps", "lib"}, Rest.split('/').first);
 }
 
 constexpr Language::Routine JuliaRoutines[] = {

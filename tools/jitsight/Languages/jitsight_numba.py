@@ -76,6 +76,9 @@ def add_lines() -> bool:
 
 def init() -> None:
     """Numba calls this before it compiles anything."""
+    # A program may name a cache of its own, whose code has no lines.
+    cache: Any = importlib.import_module("numba.core.caching").Cache
+    cache._load_overload = cache._save_overload = lambda *_: None
     if add_lines():
         return
     numba: Any = importlib.import_module("numba")

@@ -46,7 +46,8 @@ std::string describeDeath(const Ending &End,
       Book.describe(Fault->Address - (Signal == SIGTRAP), AddressKind::Exact);
   if (Place.empty())
     return Text + " at 0x" + utohexstr(Fault->Address, /*LowerCase=*/true) +
-           ", which is in no recorded JIT code";
+           ", which is in no recorded JIT code. To see its callers, run it in "
+           "gdb with JITSIGHT=gdb";
   return Text + " in " + printable(Place);
 }
 

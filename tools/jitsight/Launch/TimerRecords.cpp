@@ -18,8 +18,10 @@ namespace jitsight::tool {
 
 using sampler::Message;
 
-TimerRecords::TimerRecords(perf::StreamWriter &Out, const perf::Event &Of)
-    : Out(Out), Of(Of), ClockOffset(monotonicClockOffset()) {}
+TimerRecords::TimerRecords(perf::StreamWriter &Out, const perf::Event &Of,
+                           uint64_t Interval)
+    : Out(Out), Of(Of), Interval(Interval),
+      ClockOffset(monotonicClockOffset()) {}
 
 uint64_t TimerRecords::now() const { return monotonicTime() - ClockOffset; }
 
@@ -175,8 +177,6 @@ void TimerRecords::addSample(const Message &M, uint64_t Time) {
   append_range(T.HeldWords, ArrayRef(M.Words).take_front(M.NumWords));
   if (M.Kind == Message::Exec)
     release(M.Pid, M.Tid, T);
-  else if (!std::exchange(T.HasSamples, true))
-    T.HeldPeriod += std::exchange(Leftover, 0);
 
   P.Sampled += T.HeldPeriod;
   P.IsBusy = true;
@@ -191,7 +191,10 @@ void TimerRecords::addEnd(const Message &M, uint64_t Time) {
   uint64_t Rest = M.CPUTime - std::min(T.CPUTime, M.CPUTime);
   T.CPUTime += Rest;
   (T.HeldWords.empty() ? Leftover : T.HeldPeriod) += Rest;
+  if (!T.HeldWords.empty() && T.CPUTime < Interval)
+    T.HeldPeriod += std::exchange(Leftover, 0);
   release(M.Pid, M.Tid, T);
+  Processes[M.Pid].HasEnded |= M.Kind == Message::ProcessEnd;
   // The main thread's exit would stand for that of the whole process.
   if (M.Kind == Message::ProcessEnd || M.Tid == M.Pid)
     return;
@@ -213,7 +216,7 @@ void TimerRecords::add(const Message &M) {
   }
   if (M.Kind == Message::Exec || M.Kind == Message::Sample)
     addSample(M, Time);
-  else if (M.Kind == Message::ThreadStart)
+  else if (M.Kind == Message::ThreadStart || M.Kind == Message::Closing)
     senderOf(M, Time);
   else
     addEnd(M, Time);
@@ -262,8 +265,9 @@ void TimerRecords::endBatch(bool IsLast) {
       readMappings(Pid, P);
     // A process counts as ended one round after it was first missed, by when
     // its last messages have been read.
-    if (!EndsRound || !IsIdle || kill(Pid, 0) == 0 || errno != ESRCH ||
-        !std::exchange(P.IsMissed, true)) {
+    bool IsGone = EndsRound && kill(Pid, 0) != 0 && errno == ESRCH;
+    if (IsLast ? !IsGone && !P.HasEnded
+               : !IsGone || !IsIdle || !std::exchange(P.IsMissed, true)) {
       ++It;
       continue;
     }

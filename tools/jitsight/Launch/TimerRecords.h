@@ -20,7 +20,8 @@ namespace jitsight::tool {
 
 class TimerRecords {
 public:
-  TimerRecords(perf::StreamWriter &Out, const perf::Event &Of);
+  TimerRecords(perf::StreamWriter &Out, const perf::Event &Of,
+               uint64_t Interval);
 
   /// Takes each thread's messages in their order.
   void add(const sampler::Message &M);
@@ -36,7 +37,6 @@ private:
   struct Thread {
     uint64_t CPUTime = 0; ///< What its samples account for.
     std::string Name;
-    bool HasSamples = false;
     /// Its last sample is held back, to take the time up to the thread's end.
     /// The words are the registers and the stack, and empty if there is none.
     uint64_t HeldTime = 0, HeldPeriod = 0;
@@ -54,6 +54,7 @@ private:
     /// Since then: the time of its samples, and whether one was in new code.
     uint64_t Sampled = 0;
     bool IsInNewCode = false;
+    bool HasEnded = false; ///< So it has said.
     bool IsMissed = false; ///< It was gone at the end of the last round.
     /// Whether it has had a sample since findStrangers(), and what that saw.
     bool IsBusy = false;
@@ -73,10 +74,13 @@ private:
 
   perf::StreamWriter &Out;
   const perf::Event &Of;
+  /// A thread that runs for so many nanoseconds gets a sample.
+  const uint64_t Interval;
   const int64_t ClockOffset;
   std::map<uint32_t, Process> Processes;
-  /// The time of threads that ended without a sample. It goes to the next that
-  /// has its first, so many short threads are sampled as one long one.
+  /// The time of threads that ended without a sample. It goes to the next
+  /// that is as short and has one by chance, so they are sampled as one long
+  /// thread.
   uint64_t Leftover = 0;
   uint64_t RoundStart = 0;
   bool HasHiddenProcess = false;

@@ -36,18 +36,21 @@ static void wakeSleeper(std::atomic<uint32_t> &Futex) {
   syscall(SYS_futex, &Futex, FUTEX_WAKE, INT_MAX);
 }
 
+static uint64_t frequencyOf(const SamplingOptions &Options) {
+  // It cannot be more often than the scheduler's tick, which is this clock's.
+  timespec Tick = {};
+  if (clock_getres(CLOCK_MONOTONIC_COARSE, &Tick) != 0 || !Tick.tv_nsec)
+    return Options.Frequency;
+  return std::min<uint64_t>(Options.Frequency, 1000000000 / Tick.tv_nsec);
+}
+
 static perf::Session describeTimer(const SamplingOptions &Options) {
   perf_event_attr A = {};
   A.type = PERF_TYPE_SOFTWARE;
   A.config = PERF_COUNT_SW_CPU_CLOCK;
   A.freq = A.use_clockid = A.exclude_kernel = 1;
   A.clockid = CLOCK_MONOTONIC;
-  A.sample_freq = Options.Frequency;
-  // It cannot be more often than the scheduler's tick, which is this clock's.
-  if (timespec Tick = {};
-      clock_getres(CLOCK_MONOTONIC_COARSE, &Tick) == 0 && Tick.tv_nsec)
-    A.sample_freq =
-        std::min<uint64_t>(A.sample_freq, 1000000000 / Tick.tv_nsec);
+  A.sample_freq = frequencyOf(Options);
   A.sample_max_stack = sampler::Message::MaxChain;
 
   perf::Session S;
@@ -73,6 +76,9 @@ static perf::Session describeTimer(const SamplingOptions &Options) {
 }
 
 bool TimerSampler::canSample(StringRef Event) {
+  if (StringRef Modifiers = Event.rsplit(':').second;
+      Modifiers.contains('k') && !Modifiers.contains('u'))
+    return false;
   std::string Name = perf::plainEventName(Event);
   return Name.empty() || Name == "cpu-clock" || Name == "task-clock";
 }
@@ -99,6 +105,7 @@ TimerSampler::create(const SamplingOptions &Options) {
   if (Error E = findPreloadLibrary("sampler").moveInto(S->Library))
     return E;
   S->Session = describeTimer(Options);
+  S->Interval = 1000000000 / frequencyOf(Options);
 
   // Only the pages that are used take memory.
   S->NumSlots = std::clamp<long>(32 * sysconf(_SC_NPROCESSORS_ONLN), 128,
@@ -143,7 +150,7 @@ Error TimerSampler::start(std::string File) {
   Out.emplace(std::move(File), Session);
   if (Error E = Out->file().error())
     return E;
-  Records.emplace(*Out, Session.Events.front());
+  Records.emplace(*Out, Session.Events.front(), Interval);
   // Signals are for the main thread to pass on.
   SignalBlock Inherited;
   Collector = std::thread(&TimerSampler::collect, this);

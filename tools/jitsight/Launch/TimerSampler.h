@@ -44,6 +44,7 @@ private:
   uint32_t NumSlots = 0;
   sampler::Mailbox *Box = nullptr;
   perf::Session Session;
+  uint64_t Interval = 0; ///< Between two samples of a thread.
   std::optional<perf::StreamWriter> Out;
   std::optional<TimerRecords> Records;
   std::atomic<bool> IsStopping{false};

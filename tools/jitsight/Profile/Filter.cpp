@@ -1,6 +1,7 @@
 //===- Filter.cpp - A part of a profile -----------------------------------===//
 
 #include "Profile/Filter.h"
+#include "Profile/Phases.h"
 #include "Support/Messages.h"
 
 #include "Model/Names.h"
@@ -111,21 +112,51 @@ static BitVector findText(const Profile &P, StringRef Text) {
   return Found;
 }
 
-/// Keeps the stacks for which having one of \p Texts is \p IsWanted.
+static void keepSamples(Profile &P,
+                        function_ref<bool(const Profile::Sample &)> Keep) {
+  erase_if(P.Samples, std::not_fn(Keep));
+  P.sumSamples();
+  keepStacks(P, [](const Profile::Stack &S) { return S.Count != 0; });
+}
+
+/// Its cost is then that of its remaining samples.
+static void dropMeasuredTimes(Profile::Object &O) {
+  O.HadCodegenTime |= O.CodegenTime != 0;
+  O.CodegenTime = O.LinkTime = 0;
+}
+
+/// Keeps the samples for which having one of \p Texts is \p IsWanted. Those
+/// that compiled an object have its label too.
 static void selectStacks(Profile &P, ArrayRef<std::string> Texts,
                          bool IsWanted) {
   if (Texts.empty())
     return;
-  BitVector Any(P.Nodes.size());
+  BitVector Any(P.Nodes.size()), Labelled(P.Objects.size());
   for (const std::string &Text : Texts) {
     BitVector Found = findText(P, Text);
-    if (Found.none())
+    bool IsLabel = false;
+    for (auto [I, O] : enumerate(P.Objects))
+      if (StringRef(O.Label).contains_insensitive(printable(Text)))
+        Labelled[I] = IsLabel = true;
+    if (Found.none() && !IsLabel)
       P.addWarning("no function, label, object or file on any stack has '" +
                    Text + "'");
     Any |= Found;
   }
-  keepStacks(P,
-             [&](const Profile::Stack &S) { return Any[S.Leaf] == IsWanted; });
+  if (Labelled.none()) {
+    keepStacks(
+        P, [&](const Profile::Stack &S) { return Any[S.Leaf] == IsWanted; });
+  } else {
+    std::vector<Profile::Index> Made = objectsOfSamples(P, phasesOfStacks(P));
+    keepSamples(P, [&](const Profile::Sample &S) {
+      Profile::Index O = Made[&S - P.Samples.data()];
+      return (Any[P.Stacks[S.Stack].Leaf] ||
+              (O != Profile::None && Labelled[O])) == IsWanted;
+    });
+  }
+  for (auto [I, O] : enumerate(P.Objects))
+    if (Labelled[I] != IsWanted)
+      dropMeasuredTimes(O);
 }
 
 Expected<Profile> applyFilter(Profile P, const Filter &F) {
@@ -151,16 +182,12 @@ Expected<Profile> applyFilter(Profile P, const Filter &F) {
   auto IsOutside = [&](Profile::Index T, int64_t Time) {
     return (T != Profile::None && !Kept[T]) || Time < F.From || Time >= F.To;
   };
-  erase_if(P.Samples, [&](const Profile::Sample &S) {
-    return IsOutside(S.Thread, S.Time);
+  keepSamples(P, [&](const Profile::Sample &S) {
+    return !IsOutside(S.Thread, S.Time);
   });
   for (Profile::Object &O : P.Objects)
-    if (IsOutside(O.Linker, O.Time)) {
-      O.HadCodegenTime = O.CodegenTime != 0;
-      O.CodegenTime = O.LinkTime = 0;
-    }
-  P.sumSamples();
-  keepStacks(P, [](const Profile::Stack &S) { return S.Count != 0; });
+    if (IsOutside(O.Linker, O.Time))
+      dropMeasuredTimes(O);
   return P;
 }
 

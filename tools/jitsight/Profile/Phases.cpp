@@ -250,21 +250,29 @@ std::vector<Phase> phasesOfStacks(const Profile &P) {
   return OfStack;
 }
 
-std::vector<CompileCost> compileCosts(const Profile &P) {
+std::vector<Profile::Index> objectsOfSamples(const Profile &P,
+                                             ArrayRef<Phase> OfStacks) {
   // Links nest, so the next object to be generated is not the next to be done.
   Timeline Begun(P, [](const Profile::Object &O) {
     return static_cast<int64_t>(O.Time - O.LinkTime - O.CodegenTime);
   });
   Timeline Done(P, [](const Profile::Object &O) { return O.Time; });
-  std::vector<Phase> Phases = phasesOfStacks(P);
-
-  std::vector<CompileCost> Costs(P.Objects.size());
+  std::vector<Profile::Index> Objects;
   for (const Profile::Sample &S : P.Samples) {
+    Phase Of = OfStacks[S.Stack];
+    Objects.push_back(
+        Of < Phase::Optimising || Of > Phase::Linking
+            ? Profile::None
+            : (Of == Phase::Optimising ? Begun : Done).nextObject(S));
+  }
+  return Objects;
+}
+
+std::vector<CompileCost> compileCosts(const Profile &P) {
+  std::vector<Phase> Phases = phasesOfStacks(P);
+  std::vector<CompileCost> Costs(P.Objects.size());
+  for (auto [S, Next] : zip(P.Samples, objectsOfSamples(P, Phases))) {
     Phase Of = Phases[S.Stack];
-    if (Of < Phase::Optimising || Of > Phase::Linking)
-      continue;
-    Profile::Index Next =
-        (Of == Phase::Optimising ? Begun : Done).nextObject(S);
     if (Next == Profile::None)
       continue;
     if (Of == Phase::Optimising)

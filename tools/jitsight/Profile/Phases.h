@@ -41,8 +41,12 @@ struct CompileCost {
   uint64_t sum() const { return Optimising + Codegen + Linking; }
 };
 
-/// One for each object. Each sample of these phases goes to the next object
-/// that its thread made. If weights are times, what the host measured replaces
+/// For each sample, the object that it went into making, or None. That is the
+/// next one that its thread made.
+std::vector<Profile::Index> objectsOfSamples(const Profile &P,
+                                             llvm::ArrayRef<Phase> OfStacks);
+
+/// One for each object. If weights are times, what the host measured replaces
 /// the samples that it covers.
 std::vector<CompileCost> compileCosts(const Profile &P);
 

@@ -112,7 +112,8 @@ struct Profile {
   uint32_t StackBytes = 0; ///< How much of the stack each sample copied.
   uint64_t Date = 0;       ///< Of its start, in nanoseconds since 1970, or 0.
   bool AskedForIR = false, AskedForLines = false;
-  bool IsMyCode = false; ///< chargeToMyCode() has made it.
+  bool IsFromTimer = false; ///< Unlike perf, that counts time in the kernel.
+  bool IsMyCode = false;    ///< chargeToMyCode() has made it.
   /// What the recording lacks. Views show them through warningsOf().
   std::vector<std::string> Warnings;
   /// The flags of the filter that left these samples, if any. It is not stored.

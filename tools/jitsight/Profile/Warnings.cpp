@@ -17,7 +17,7 @@ static std::string explainCut(const Profile &P, const Profile::Stack &Example,
   // The default of kernel.perf_event_max_stack.
   constexpr size_t MaxKernelFrames = 127;
   StringRef TryPointers = P.framesOf(Example).size() < MaxKernelFrames
-                              ? ". For code with frame pointers, use perf with "
+                              ? ". For code with frame pointers, use "
                                 "--call-graph fp"
                               : "";
   std::string Last =
@@ -122,6 +122,10 @@ std::vector<std::string> gapsOf(ArrayRef<const Profile *> Runs) {
   for (auto [I, P] : enumerate(Runs))
     for (const std::string &Text : gapsOf(*P))
       Gaps.push_back((I ? "new: " : "old: ") + Text);
+  if (Runs.front()->IsFromTimer != Runs.back()->IsFromTimer)
+    Gaps.emplace_back("one run was sampled by the timer, which counts time in "
+                      "the kernel, and one by perf, which does not. Record "
+                      "both with the same --sampler");
   return Gaps;
 }
 

@@ -192,6 +192,7 @@ void writeProfile(const Profile &P, raw_ostream &OS) {
     J.attribute("date", P.Date);
     J.attribute("ir", P.AskedForIR);
     J.attribute("lines", P.AskedForLines);
+    J.attribute("timer", P.IsFromTimer);
     J.attribute("warnings", P.Warnings);
     J.attributeArray("nearest_places", [&] {
       for (auto [I, Where] : enumerate(P.Places))
@@ -275,6 +276,7 @@ Expected<Profile> readProfile(const json::Value &V) {
   P.Date = Root->getInteger("date").value_or(0);
   P.AskedForIR = Root->getBoolean("ir").value_or(false);
   P.AskedForLines = Root->getBoolean("lines").value_or(false);
+  P.IsFromTimer = Root->getBoolean("timer").value_or(false);
   if (const json::Array *Warnings = Root->getArray("warnings"))
     for (const json::Value &Each : *Warnings)
       if (std::optional<StringRef> Text = Each.getAsString())

@@ -41,6 +41,9 @@ void RunCheck::see(const perf::Record &R) {
   if (const auto *S = std::get_if<perf::Sample>(&R.Body)) {
     if (Program *Running = ProgramOfPid[S->Pid])
       Running->Weight += S->Period;
+    LastSample = LastSampleOfPid[S->Pid] = std::max(LastSample, R.Time);
+  } else if (const auto *E = std::get_if<perf::Exit>(&R.Body)) {
+    LastSampleOfPid.erase(E->Pid);
   } else if (const auto *M = std::get_if<perf::Mapping>(&R.Body)) {
     if (Program *Running = ProgramOfPid[M->Pid]) {
       StringRef Name = sys::path::filename(M->Path);
@@ -79,6 +82,18 @@ std::string RunCheck::findDroppedPlugin(uint64_t Least,
          "'env -i' does. Put 'jitsight record' after the launcher";
 }
 
+std::string RunCheck::findSurvivor() const {
+  // A helper that only waits for its parent's end takes nothing with it.
+  constexpr uint64_t Lately = 100000000;
+  for (auto [Pid, Time] : LastSampleOfPid)
+    if (auto It = ProgramOfPid.find(Pid);
+        LastSample - Time < Lately && It != ProgramOfPid.end() && It->second)
+      return "'" + It->second->Name +
+             "' was still at work when the command ended, and has no samples "
+             "after that. Have the command wait for it, or record it itself";
+  return "";
+}
+
 /// Starts and ends of processes are in no sample, and the kernel only estimates
 /// how much of its time a process spent in user code.
 static std::string findMissingTime(uint64_t Sampled, const Run &Of) {
@@ -100,6 +115,11 @@ std::string RunCheck::addWarnings(Profile &P, const Run &Of,
     P.addWarning("'jitsight record' did not see the end of the command, so "
                  "this is the profile up to there");
 
+  P.IsFromTimer = Of.UsesTimer;
+  if (Of.IsLaunched && Of.HasEnded && P.Warnings.empty())
+    if (std::string Survivor = findSurvivor(); !Survivor.empty())
+      P.addWarning(Survivor);
+
   uint64_t Total = 0;
   for (const Profile::Stack &S : P.Stacks)
     Total += S.Weight;
@@ -112,8 +132,9 @@ std::string RunCheck::addWarnings(Profile &P, const Run &Of,
       P.addWarning(Cause = Gap +
                            ". The timer does not reach a static program, "
                            "nor one whose launcher dropped LD_PRELOAD, as "
-                           "'env -i' does. Put 'jitsight record' after a "
-                           "launcher");
+                           "'env -i' does, nor the kernel's work to end a "
+                           "process. If there is a launcher, put 'jitsight "
+                           "record' after it");
     else
       P.addWarning(Gap + ". perf misses threads that end before their first "
                          "sample is due. Use --sampler timer, or a higher "

@@ -48,7 +48,13 @@ private:
   /// Describes the busiest program without the plugin, if it has \p Least.
   std::string findDroppedPlugin(uint64_t Least, bool CountsStatic) const;
 
+  /// Describes a program that was at work when the samples ended, if any.
+  std::string findSurvivor() const;
+
   std::deque<Program> Programs;
+  /// The time of the last sample: of any process, and of each that lives.
+  uint64_t LastSample = 0;
+  std::map<uint32_t, uint64_t> LastSampleOfPid;
   std::map<uint32_t, Program *> ProgramOfPid;
   bool HasLosses = false;
 };

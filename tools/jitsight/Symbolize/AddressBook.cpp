@@ -134,6 +134,14 @@ StringRef AddressBook::describe(uint64_t Address, AddressKind Kind) {
   return It->second;
 }
 
+std::vector<StringRef> AddressBook::foldersOfUse() const {
+  std::vector<StringRef> Folders;
+  for (const auto &[Folder, P] : Processes)
+    if (P.WasUsed)
+      Folders.push_back(Folder);
+  return Folders;
+}
+
 std::vector<std::string> AddressBook::gaps(bool OfAll) const {
   std::vector<std::string> All;
   for (const auto &[Folder, P] : Processes)

@@ -34,6 +34,7 @@ public:
   /// until the next call.
   llvm::StringRef describe(uint64_t Address, AddressKind Kind);
 
+  std::vector<llvm::StringRef> foldersOfUse() const;
   /// What the files lack: of every process, or of those that were of use.
   std::vector<std::string> gaps(bool OfAll) const;
 

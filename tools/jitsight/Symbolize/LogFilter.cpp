@@ -32,6 +32,25 @@ static std::optional<uint64_t> parseAddress(StringRef Word) {
   return Address;
 }
 
+/// Of the terminal's escape sequence that \p Text starts with, or 0.
+static size_t escapeSize(StringRef Text) {
+  constexpr size_t MaxSize = 32;
+  size_t Last = Text.starts_with("\033[")
+                    ? Text.take_front(MaxSize).find_if(isAlpha)
+                    : StringRef::npos;
+  return Last == StringRef::npos ? 0 : Last + 1;
+}
+
+static std::string withoutEscapes(StringRef Text) {
+  std::string Plain;
+  for (size_t I = 0; I < Text.size();)
+    if (size_t Size = escapeSize(Text.drop_front(I)))
+      I += Size;
+    else
+      Plain += Text[I++];
+  return Plain;
+}
+
 /// The number of the frame whose address follows \p Before.
 static std::optional<unsigned> frameNumber(StringRef Before) {
   Before = Before.rtrim(": \t");
@@ -63,8 +82,9 @@ LogFilter::LineKind LogFilter::classify(StringRef Line) {
 
 AddressKind LogFilter::kindOf(StringRef Before, StringRef After) const {
   constexpr size_t MaxContext = 128;
-  bool IsFrame = (Before.ends_with("[") && After.starts_with("]")) ||
-                 frameNumber(Before.take_back(MaxContext)).value_or(0);
+  bool IsFrame =
+      (Before.ends_with("[") && After.starts_with("]")) ||
+      frameNumber(withoutEscapes(Before.take_back(MaxContext))).value_or(0);
   // A handler returns to a function of libc's that has no exported name. Code
   // that has called into libc has that one and more before it.
   bool WasInterrupted =
@@ -85,7 +105,7 @@ void LogFilter::copyLine(StringRef Line) {
         Out << Line.slice(std::exchange(Copied, At), At) << " <" << Text << '>';
       }
     }
-    Start = End + 1;
+    Start = End + std::max<size_t>(escapeSize(Line.drop_front(End)), 1);
   }
   Out << Line.drop_front(Copied);
 

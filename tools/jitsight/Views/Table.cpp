@@ -48,6 +48,14 @@ SourcePlace acrossProcesses(const SourcePlace &Where) {
   return Folder.starts_with("jitted-") ? withoutFolder(Where) : Where;
 }
 
+/// What the function at \p Where is called, whatever its types, its object and
+/// the function that it was inlined into.
+std::string nameOfAllCopies(FunctionEntry F, const SourcePlace &Where) {
+  F.SourceName = Where.Inlined.empty() ? F.SourceName.split('(').first
+                                       : StringRef(Where.Inlined);
+  return F.labelledName();
+}
+
 /// Adds a row for each function or line, and returns the row of each frame.
 std::vector<size_t> groupByCode(const Profile &P, Table &T) {
   std::vector<Profile::Index> Alike = P.firstAlike();
@@ -62,8 +70,11 @@ std::vector<size_t> groupByCode(const Profile &P, Table &T) {
         codeKey(P, T.By, P.Functions[Owner], Owner, acrossProcesses(W)),
         T.Rows.size());
     RowOfFrame.push_back(It->second);
-    if (!IsNew)
+    if (!IsNew) {
+      if (Row &R = T.Rows[It->second]; R.Object != P.Functions[Owner].Object)
+        R.Object = "";
       continue;
+    }
     Row &R = T.Rows.emplace_back();
     static_cast<FunctionEntry &>(R) = P.Functions[Owner];
     R.Size = R.codeBytes();
@@ -73,6 +84,8 @@ std::vector<size_t> groupByCode(const Profile &P, Table &T) {
       R.Text = (Twine(W.Inlined) + ", inlined in " + R.Text).str();
       R.Size = 0;
     }
+    if (T.By == Grouping::Line && P.IsMyCode && W.Line)
+      R.Text = nameOfAllCopies(R, W);
     if (T.By == Grouping::Line || !W.Inlined.empty())
       R.Place = Where;
     if (T.By == Grouping::Line && W.Line)
@@ -275,7 +288,8 @@ Table makeTable(const Profile &P, Grouping By, RowOrder Order) {
                 T);
   if (By != Grouping::Phase)
     llvm::erase_if(T.Rows, [&](const Row &R) {
-      return !R.Total && !R.Compile && !(hasCompileTime(By) && R.Size);
+      return !R.Total && !R.Compile &&
+             !(hasCompileTime(By) && R.Size && P.Selection.empty());
     });
   sortRows(P, T, Order);
   return T;
