@@ -29,6 +29,7 @@ bool ManifestWriter::isInFolder() const {
 
 void ManifestWriter::list(const ShownObject &Object, uint64_t Time) {
   File->beginGroup();
+  NewestListed = std::max(NewestListed, Object.Code.Id);
   manifest::appendAddition(Records.Bytes, In, Time, threadId(Process.Pid),
                            Object.Code,
                            [&](const Function &F) { return Object.shows(F); });
@@ -51,7 +52,9 @@ Error ManifestWriter::remove(const Commit &C) {
     Stop.addStale(C.Time, C.Code.start(), C.Code.end());
     return E;
   }
-  if (Stop.addStale(C.Time, C.Code.start(), C.Code.end()))
+  // The few ranges are for the code that the file names.
+  if (C.Code.Id <= NewestListed &&
+      Stop.addStale(C.Time, C.Code.start(), C.Code.end()))
     rewriteProcess();
   return Error::success();
 }

@@ -40,6 +40,7 @@ private:
   manifest::Carrier In;
   manifest::Process Process;
   uint64_t ProcessOffset = 0;
+  uint64_t NewestListed = 0; ///< An object's id. They count upwards.
 };
 
 } // namespace jitsight

@@ -4,6 +4,7 @@ import sys
 import numba
 import numpy as np
 
+numba.config.CACHE_DIR = "own-cache"
 if sys.argv[1:]:
     numba.core.debuginfo.DummyDIBuilder.__init__ = lambda *_, **__: None
 

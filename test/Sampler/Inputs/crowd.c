@@ -1,5 +1,6 @@
-// crowd threads|processes ROUNDS WIDTH MICROSECONDS: in each round, so many
-// work at once for so long. Without arguments, one thread works three times as
+// crowd threads|processes|mixed ROUNDS WIDTH MICROSECONDS: in each round, so
+// many work at once for so long. Mixed threads work one after the other, and a
+// long one follows them. Without arguments, one thread works three times as
 // long as another. Prints the milliseconds of CPU time that all of it took.
 #include "work.h"
 
@@ -34,6 +35,13 @@ int main(int Argc, char **Argv) {
   }
   for (long Round = Argc < 5 ? 0 : strtol(Argv[2], NULL, 10); Round; --Round) {
     long Width = strtol(Argv[3], NULL, 10), Length = strtol(Argv[4], NULL, 10);
+    if (Argv[1][0] == 'm') {
+      for (int I = 0; I <= Width; ++I) {
+        pthread_create(Threads, NULL, run, (void *)(I < Width ? Length : 210000));
+        pthread_join(Threads[0], NULL);
+      }
+      continue;
+    }
     for (int I = 0; I < Width; ++I)
       if (Argv[1][0] == 't')
         pthread_create(&Threads[I], NULL, run, (void *)Length);

@@ -221,6 +221,22 @@ HABIT void profiles(void) {
   printf("its own samples are %s\n", Elsewhere > 10 ? "elsewhere" : "right");
 }
 
+static void useMuchStack(int Signal) {
+  volatile char Room[1 << 20];
+  for (size_t I = sizeof(Room); I; I -= 512)
+    Room[I - 1] = (char)Signal;
+}
+
+// With no alternate stack, the handler has all of the thread's.
+HABIT static void sprawls(void) {
+  sigaction(
+      SIGUSR2,
+      &(struct sigaction){.sa_handler = useMuchStack, .sa_flags = SA_ONSTACK},
+      NULL);
+  raise(SIGUSR2);
+  puts("the handler had room");
+}
+
 int main(int Argc, char **Argv) {
 #define ROW(Name)                                                              \
   {                                                                            \
@@ -231,7 +247,8 @@ int main(int Argc, char **Argv) {
     void (*Function)(void);
   } Habits[] = {ROW(waits),  ROW(resets),   ROW(blocks),
                 ROW(closes), ROW(switches), ROW(alternates),
-                ROW(forks),  ROW(changes),  ROW(profiles), ROW(bypasses), ROW(hides)};
+                ROW(forks),  ROW(changes),  ROW(profiles), ROW(bypasses), ROW(hides),
+                ROW(sprawls)};
   setvbuf(stdout, NULL, _IOLBF, 0);
   for (int I = 1; I < Argc; ++I)
     for (size_t K = 0; K < sizeof(Habits) / sizeof(*Habits); ++K)

@@ -65,10 +65,13 @@ void ProcessTable::finish() {
   Processes.clear();
   // One that still grows may end anywhere, at no cost to these samples.
   for (const JITSource &Source : Sources)
-    if (Source.IsCutOff && HasUnnamedCode)
+    if (Source.IsCutOff &&
+        (HasUnnamedCode ||
+         !sys::fs::exists("/proc/" + Twine(Source.Index.pid()))))
       D.P.addWarning(toString(
           fail(Source.Path,
-               "it is cut off, so its last functions have no names. A writer "
+               "it is cut off, so its last functions have no names, or those "
+               "of earlier code at their addresses. A writer "
                "that buffers, as CPython does, finishes it at a normal exit")));
 }
 
