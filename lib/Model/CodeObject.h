@@ -181,8 +181,8 @@ struct CodeObject {
   std::optional<ImagePages> Image;
   llvm::StringRef WhyNoImage = "it was linked before the output was on";
 
-  /// From its first function to its last; it must have one. While the object is
-  /// live, start() tells it from all others.
+  /// From its first function to its last; it must have one. Other objects may
+  /// lie in between. While it is live, start() tells it from all others.
   uint64_t start() const { return Functions.front().Address; }
   uint64_t end() const { return Functions.back().end(); }
 

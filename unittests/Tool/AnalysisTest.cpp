@@ -201,6 +201,17 @@ TEST_F(Analysing, WarnsOfADumpThatItsWriterDidNotFinish) {
   EXPECT_THAT(P.Warnings, ElementsAre(HasSubstr("is cut off, so its last")));
 }
 
+TEST_F(Analysing, WarnsOfACutDumpWhoseLostCodeHasAnEarlierName) {
+  mapDump();
+  File.map(0x10000, 0x1000, "//anon");
+  load("freed", 0x10000);
+  load("lost", 0x10000);
+  File.sample(0x10010);
+  Dumps[dumpPath()].pop_back();
+  EXPECT_THAT(leaves(), ElementsAre("*freed"));
+  EXPECT_THAT(P.Warnings, ElementsAre(HasSubstr("those of earlier code")));
+}
+
 TEST_F(Analysing, AsksOnlyForTheTimesThatAreMissing) {
   mapDump();
   load("first", 0x10000);
