@@ -10,7 +10,7 @@ if(TARGET jitsight-tool)
   install(TARGETS jitsight-tool COMPONENT profiler)
 endif()
 install(DIRECTORY docs notices TYPE DOC COMPONENT profiler)
-file(GLOB top_documents README.md LICENSE*)
+file(GLOB top_documents README.md CONTRIBUTING.md LICENSE*)
 install(FILES ${top_documents} TYPE DOC COMPONENT profiler)
 
 # The rest is the library, for a JIT of one's own.
