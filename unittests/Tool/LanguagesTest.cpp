@@ -1,6 +1,7 @@
 //===- LanguagesTest.cpp --------------------------------------------------===//
 
 #include "Languages/Languages.h"
+#include "Code/SourcePlace.h"
 
 #include "gtest/gtest.h"
 
@@ -11,6 +12,11 @@ TEST(Languages, OnlyInstalledPackagesAreLibraries) {
   EXPECT_FALSE(isLibraryFile("/u/.julia/dev/Roots/src/find.jl"));
   EXPECT_FALSE(isLibraryFile("/u/packages/Roots/bench/find.jl"));
   EXPECT_TRUE(isLibraryFile("/u/r/jit/.lines/jitsight_numba.py"));
+}
+
+TEST(Languages, JuliasLineMinusOneIsNoLine) {
+  EXPECT_EQ(placeAt("none", UINT32_MAX), SourcePlace());
+  EXPECT_EQ(placeAt("a.jl", 7), (SourcePlace{"", "a.jl", 7}));
 }
 
 TEST(Languages, InlinedFunctionsHaveTheirWrittenNames) {

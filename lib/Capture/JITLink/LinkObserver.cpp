@@ -319,7 +319,8 @@ void attachToLayer(ObjectLinkingLayer &Layer) { attachTo(Layer); }
 
 bool adoptLink(JITLinkContext &Context, LinkGraph &G,
                MaterializationResponsibility &MR) {
-  auto &Fields = *reinterpret_cast<LayerContextFields *>(&Context + 1);
+  auto &Fields = *reinterpret_cast<LayerContextFields *>(
+      reinterpret_cast<char *>(&Context) + sizeof(JITLinkContext));
   if (Fields.MR.get() != &MR)
     return false;
   attachTo(*Fields.Layer);

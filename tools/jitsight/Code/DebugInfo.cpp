@@ -150,7 +150,7 @@ std::vector<SourceSpan> DebugInfo::spansAt(uint64_t Start,
       if (Table->Prologue.ContentTypes.HasMD5)
         Sums[It->second] = Table->Prologue.getFileNameEntry(Number).Checksum;
     }
-    return SourcePlace{"", Line ? It->second : "", Line};
+    return placeAt(It->second, Line);
   };
   std::vector<SourceSpan> Spans;
   for (uint64_t Offset : Offsets) {

@@ -21,7 +21,7 @@ static std::vector<SourceSpan> spansInDump(const CodeIndex::Function &F,
     if (E.File != "\xff" && std::exchange(Written, E.File) != E.File)
       File = printable(sys::path::remove_leading_dotslash(E.File));
     if (E.Address - F.Address < F.Size)
-      Rows[E.Address - F.Address] = {"", E.Line ? File : "", E.Line};
+      Rows[E.Address - F.Address] = placeAt(File, E.Line);
   });
   std::vector<SourceSpan> Spans;
   for (auto &[Offset, Place] : Rows)

@@ -28,6 +28,12 @@ struct SourcePlace {
   bool operator<(const SourcePlace &Other) const { return key() < Other.key(); }
 };
 
+/// Debug info has 0 for no line, and Julia's also -1.
+inline SourcePlace placeAt(const std::string &File, uint64_t Line) {
+  return Line && Line < UINT32_MAX ? SourcePlace{"", File, Line}
+                                   : SourcePlace();
+}
+
 /// The MD5 of a file's text, by its path.
 using Checksums = std::map<std::string, std::array<uint8_t, 16>, std::less<>>;
 

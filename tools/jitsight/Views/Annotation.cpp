@@ -183,10 +183,8 @@ const Listing::Step *lineOf(const Listing &L, const Listing::Row &Row) {
   const Listing::Source &Chain = L.Sources[Row.SourceIndex];
   if (Chain.empty())
     return nullptr;
-  const Listing::Step &Line =
-      *chargedStep(Chain, [](const SourcePlace &Where) -> const SourcePlace & {
-        return Where;
-      });
+  const Listing::Step &Line = *chargedStep(
+      Chain, [](const SourcePlace &Where) { return std::cref(Where); });
   return Line.Line ? &Line : nullptr;
 }
 

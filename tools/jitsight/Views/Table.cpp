@@ -288,8 +288,7 @@ Table makeTable(const Profile &P, Grouping By, RowOrder Order) {
                 T);
   if (By != Grouping::Phase)
     llvm::erase_if(T.Rows, [&](const Row &R) {
-      return !R.Total && !R.Compile &&
-             !(hasCompileTime(By) && R.Size && P.Selection.empty());
+      return !R.Total && !R.Compile && !(hasCompileTime(By) && R.Size);
     });
   sortRows(P, T, Order);
   return T;

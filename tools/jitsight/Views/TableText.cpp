@@ -53,9 +53,11 @@ std::string describeRow(const Profile &P, const Table::Row &R) {
     std::string Name = cutAtCharacter(Whole, MaxName).str();
     if (Name.size() < Whole.size())
       Name += "...";
-    Name = C.Does == Service::None ? "in " + Name
-                                   : (nameOf(C.Does) + " (" + Name + ")").str();
-    Text += std::exchange(Separator, ", ").str() + Share(C.Weight) + Name;
+    Text += std::exchange(Separator, ", ");
+    Text += Share(C.Weight);
+    Text += C.Does == Service::None
+                ? "in " + Name
+                : (nameOf(C.Does) + " (" + Name + ")").str();
   }
   return Text;
 }
