@@ -39,7 +39,7 @@ static std::string undoEscapes(StringRef Text, bool HasSigns) {
   std::string Plain;
   while (!Text.empty()) {
     std::string C = escapedCharacter(Text);
-    bool IsSign = C.size() == 1 && (C == " " || isPunct(C[0]));
+    bool IsSign = C.size() == 1 && isPrint(C[0]) && !isAlnum(C[0]);
     if (C.size() > 1 || (HasSigns && IsSign)) {
       Plain += C;
       Text = Text.drop_front(3 * C.size());
