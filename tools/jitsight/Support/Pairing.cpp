@@ -71,16 +71,17 @@ struct Family {
 void Family::findPairs(Proof Needed) {
   std::map<uint64_t, size_t> OfSize;
   for (StringMap<Member> &Side : Sides)
-    for (auto &[Name, M] : Side) {
-      ++OfSize[M.Size];
-      M.Number = &Number;
+    for (auto &Entry : Side) {
+      ++OfSize[Entry.second.Size];
+      Entry.second.Number = &Number;
     }
   bool HaveSameNames = Sides[0].size() == Sides[1].size() &&
                        all_of(Sides[0].keys(), [&](StringRef Name) {
                          return Sides[1].contains(Name);
                        });
-  for (auto &[Name, Old] : Sides[0]) {
-    auto New = Sides[1].find(Name);
+  for (auto &Entry : Sides[0]) {
+    Member &Old = Entry.second;
+    auto New = Sides[1].find(Entry.first());
     if (New == Sides[1].end())
       continue;
     bool HasSameSize = Old.Size && Old.Size == New->second.Size;
@@ -115,8 +116,9 @@ Pairing pairUp(ArrayRef<Identity> Old, ArrayRef<Identity> New, Proof Needed) {
     (Result.Old.size() < Old.size() ? Result.Old : Result.New)
         .push_back(M->Number->value_or(0));
   }
-  for (const auto &[Key, F] : Families)
-    if (F.Number &&
+  for (const auto &Entry : Families)
+    if (const Family &F = Entry.second;
+        F.Number &&
         std::max(F.Sides[0].size(), F.Sides[1].size()) > F.Pairs + 1)
       Result.SumNames[*F.Number] = F.Stem;
   return Result;
