@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -122,9 +123,14 @@ static void takeSample(int Signal, siginfo_t *Info, void *Opaque) {
   Room = Room < StackBytes ? Room : StackBytes;
   There = There < Room ? There : Room;
   addWord(Room);
-  memcpy(Record + Size, (void *)Stack, There);
+  // From glibc 2.42 on, one mapping may hold several stacks and their guards.
+  ssize_t Got =
+      process_vm_readv(gettid(), &(struct iovec){Record + Size, There}, 1,
+                       &(struct iovec){(void *)Stack, There}, 1, 0);
+  if (Got < 0)
+    abort();
   Size += Room;
-  addWord(There);
+  addWord(Got);
   finish(PERF_RECORD_SAMPLE);
   pthread_mutex_unlock(&Lock);
 }

@@ -18,7 +18,7 @@ test_packages=(
   libclang-rt-22-dev libasmjit-dev libgtest-dev libgmock-dev libbenchmark-dev
   dpkg-dev elfutils=eu-stack chromium=chromium
   nodejs=node strace=strace git=git python3=python3
-  file=file gdb=gdb lldb-22
+  file=file gdb=gdb lldb-22 libc6-dbg xz-utils=xz
   chromium-driver=chromedriver python3-selenium golang-go=go
 )
 # shellcheck disable=SC2034
