@@ -17,6 +17,7 @@ define i32 @main() {{
   call void @_exit(i32 0)
   unreachable
 }}"""
+RESERVATION = r"mmap\(0x\w+, \d+, PROT_NONE, \S*MAP_NORESERVE"
 
 
 def calls(output, file):
@@ -27,7 +28,8 @@ def calls(output, file):
     subprocess.run(["strace", "-f", "-e", "!brk,getrandom", "-o", "trace",
                     *command], input=text, text=True, check=True)
     with open("trace") as trace:
-        rows = re.findall(r"^(\d+) +(\w+)\(", trace.read(), re.M)
+        rows = re.findall(rf"^(\d+) +(?!{RESERVATION})(\w+)\(",
+                          trace.read(), re.M)
     with contextlib.suppress(FileNotFoundError):
         os.unlink(f"/tmp/perf-{rows[0][0]}.map")
     return collections.Counter(name for _, name in rows)
