@@ -18,6 +18,17 @@ class Figures(PageTest):
         self.check_tables("engine")
         self.check_phases("engine")
 
+    def test_ties_are_rounded_as_by_printf(self):
+        steps = range(-400, 400)
+        self.assertEqual(
+            self.run_script(
+                "return arguments[0]"
+                ".map(n => [percent(n, 2000), amount(n * 50000)])",
+                list(steps),
+            ),
+            [[f"{n / 20:.1f}%", f"{n / 20:.1f} ms"] for n in steps],
+        )
+
     def test_a_thread_equals_the_command(self):
         self.choose("#thread", "worker (101)")
         self.check_tables("engine", "--thread=worker")

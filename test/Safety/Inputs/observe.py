@@ -28,9 +28,11 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 
 INPUTS = os.path.join(os.path.dirname(__file__), "..", "..", "Inputs")
 HANG = 240  # Seconds.
+START = time.time() - 1  # A file's clock is coarser.
 # A warning, or a line of the table of -stats.
 OURS = re.compile(r"stderr: (jitsight: warning: |.* jitsight - |===-|"
                   r" +\.\.\. Statistics)")
@@ -113,6 +115,13 @@ def map_of(pid):
     return f"/tmp/perf-{pid}.map"
 
 
+def has_map(pid):
+    """An earlier process with the same pid may have left one."""
+    path = map_of(pid)
+    return (os.path.isfile(path) and not os.path.islink(path)
+            and os.path.getctime(path) >= START)
+
+
 def outputs_of(pid):
     """Yields each output's kind and names. An exec makes a second folder."""
     dumps, images = [], []
@@ -123,7 +132,7 @@ def outputs_of(pid):
         if paths := glob.glob(f"{folder}/image-*.so"):
             images.append(names_in_images(paths))
     yield from (("jitdump", names) for names in sorted(dumps))
-    if os.path.isfile(map_of(pid)) and not os.path.islink(map_of(pid)):
+    if has_map(pid):
         require_private(map_of(pid))
         yield "perf-map", names_in_map(map_of(pid))
     yield from (("image", names) for names in sorted(images))

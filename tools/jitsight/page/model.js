@@ -74,14 +74,16 @@ function colourOfChange(change) {
          `${Math.round(100 * Math.abs(change))}%, #dcdfe6)`;
 }
 
+// Rounds as the command's printf does, which takes an exact tie to the even digit.
+const oneDecimal = x => (Math.abs(x % 1) === 0.25 ? Math.trunc(10 * x) / 10 : x).toFixed(1);
 const tenths = new Intl.NumberFormat(
     "en-US", {minimumFractionDigits: 1, maximumFractionDigits: 1}).format;
 const compact = new Intl.NumberFormat(
     "en-US", {notation: "compact", maximumSignificantDigits: 4}).format;
 const amount = weight =>
-    profile.unit === "ns" ? tenths(weight / 1e6) + " ms" : compact(weight);
+    profile.unit === "ns" ? tenths(oneDecimal(weight / 1e6)) + " ms" : compact(weight);
 const signed = weight => (weight > 0 ? "+" : "") + amount(weight);
-const percent = (part, whole) => (100 * part / (whole || 1)).toFixed(1) + "%";
+const percent = (part, whole) => oneDecimal(100 * part / (whole || 1)) + "%";
 
 // Whether a tier or a label is worth showing beside a name.
 const isTelling = text => text && text !== "[jit]";
