@@ -130,6 +130,16 @@ class PageTest(unittest.TestCase):
     def run_script(self, script, *arguments):
         return self.browser.execute_script(script, *arguments)
 
+    def verdict_of(self, script):
+        """A driver's own script may not see the page's constants."""
+        return self.run_script(
+            "const script = document.createElement('script');"
+            "script.text = arguments[0];"
+            "document.body.append(script);"
+            "return window.verdict",
+            script,
+        )
+
     def wait_until(self, condition):
         WebDriverWait(self.browser, 60, 0.05).until(lambda _: condition())
 
@@ -253,13 +263,8 @@ class PageTest(unittest.TestCase):
 
     def check_search(self):
         """Each frame and row is found by the name that the page draws."""
-        # A driver's own script may not see the page's constants.
-        checked, missed = self.run_script(
-            "const script = document.createElement('script');"
-            "script.text = arguments[0];"
-            "document.body.append(script);"
-            "return window.verdict",
-            Path(__file__).with_name("find-every-name.js").read_text(),
+        checked, missed = self.verdict_of(
+            Path(__file__).with_name("find-every-name.js").read_text()
         )
         self.assertEqual(missed, [])
         return checked

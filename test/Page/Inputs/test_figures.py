@@ -19,12 +19,11 @@ class Figures(PageTest):
         self.check_phases("engine")
 
     def test_ties_are_rounded_as_by_printf(self):
-        steps = range(-400, 400)
+        steps = list(range(-400, 400))
         self.assertEqual(
-            self.run_script(
-                "return arguments[0]"
-                ".map(n => [percent(n, 2000), amount(n * 50000)])",
-                list(steps),
+            self.verdict_of(
+                f"window.verdict = {steps}"
+                ".map(n => [percent(n, 2000), amount(n * 50000)])"
             ),
             [[f"{n / 20:.1f}%", f"{n / 20:.1f} ms"] for n in steps],
         )
