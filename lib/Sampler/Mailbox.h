@@ -34,9 +34,10 @@ constexpr unsigned NumRegisters = 33, FPIndex = 29, SPIndex = 31, PCIndex = 32;
 
 struct Message {
   enum KindType : uint32_t {
-    Exec,   ///< A program has started. It is also a sample, of its loading.
-    Fork,   ///< From the child.
-    Sample, ///< A timer has fired.
+    Exec,      ///< A program has started. It is also a sample, of its loading.
+    Fork,      ///< From the child.
+    Sample,    ///< A timer has fired.
+    StackPart, ///< The start of a deep copy, which a sample is to finish.
     ThreadStart, ///< Its CPU time so far is in no sample.
     ThreadEnd,
     ProcessEnd, ///< Samples of the last destructors may follow.
@@ -56,7 +57,8 @@ struct Message {
   char ThreadName[16];
   uint64_t Registers[NumRegisters];
   /// A copy of the stack, or the addresses that frame pointers lead to.
-  uint64_t NumWords;
+  /// Its first WordsBefore words have come in the thread's last messages.
+  uint32_t WordsBefore, NumWords;
   uint64_t Words[MaxWords];
 };
 

@@ -99,7 +99,7 @@ Message *beginMessage(Message::KindType Kind, const Thread &T) {
   M->Time = readClock(CLOCK_MONOTONIC);
   M->CPUTime = readClock(clockOfThread(T.Tid));
   kernel(SYS_prctl, PR_GET_NAME, &M->ThreadName);
-  M->NumWords = 0;
+  M->WordsBefore = M->NumWords = 0;
   return M;
 }
 

@@ -53,8 +53,10 @@ void post(Message &M, bool AwaitsReading);
 
 // Stacks.cpp
 
-/// Fills in the stack of \p M, from its registers.
-void readStack(Message &M, const Thread &T);
+/// Fills in the stack of \p M, from its registers and its WordsBefore. Returns
+/// whether the copy is to go on in another message, for which \p Frame keeps
+/// how far frame pointers have led.
+bool readStack(Message &M, const Thread &T, uint64_t &Frame);
 
 // Signal.cpp
 

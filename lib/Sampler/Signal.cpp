@@ -100,14 +100,19 @@ void copyRegisters(Message &M, const mcontext_t &Context) {
 }
 
 void postSample(Message::KindType Kind, const Thread &T, const void *Context) {
-  Message *M = beginMessage(Kind, T);
-  if (!M)
-    return;
-  copyRegisters(*M, static_cast<const ucontext_t *>(Context)->uc_mcontext);
-  readStack(*M, T);
-  HasNewSamples = true;
-  // However soon the process ends, its first mappings are then known.
-  post(*M, /*AwaitsReading=*/!HasSamples.exchange(true));
+  uint64_t Frame = 0;
+  for (uint32_t Sent = 0; Message *M = beginMessage(Kind, T);
+       Sent += Message::MaxWords) {
+    copyRegisters(*M, static_cast<const ucontext_t *>(Context)->uc_mcontext);
+    M->WordsBefore = Sent;
+    if (!readStack(*M, T, Frame)) {
+      HasNewSamples = true;
+      // However soon the process ends, its first mappings are then known.
+      return post(*M, /*AwaitsReading=*/!HasSamples.exchange(true));
+    }
+    M->Kind = Message::StackPart;
+    post(*M, /*AwaitsReading=*/false);
+  }
 }
 
 void onSignal(int, siginfo_t *Info, void *Context) {

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <sys/uio.h>
+#include <utility>
 
 namespace jitsight::sampler {
 
@@ -18,10 +19,14 @@ static bool isReadable(uint64_t Address) {
   return kernel(SYS_rt_sigprocmask, -1, Address, nullptr, 8) == -EINVAL;
 }
 
+static bool isOnOwnStack(const Thread &T, uint64_t Address) {
+  return T.StackTop - Address <= T.StackSize;
+}
+
 /// Returns how many of the \p Count words at \p Address it could copy.
 static size_t readWords(const Thread &T, uint64_t Address, uint64_t *Words,
                         size_t Count) {
-  bool IsOwnStack = T.StackTop - Address <= T.StackSize;
+  bool IsOwnStack = isOnOwnStack(T, Address);
   if (IsOwnStack)
     Count = std::min<size_t>(Count, (T.StackTop - Address) / 8);
   iovec To = {Words, Count * 8};
@@ -70,13 +75,28 @@ static void followFramePointers(Message &M, const Thread &T) {
   M.NumWords = Count;
 }
 
-void readStack(Message &M, const Thread &T) {
+bool readStack(Message &M, const Thread &T, uint64_t &Frame) {
   if (Box->Stacks == Mailbox::FramePointers)
     followFramePointers(M, T);
-  else if (Box->Stacks == Mailbox::Copy)
-    M.NumWords =
-        readWords(T, M.Registers[SPIndex], M.Words,
-                  std::min<size_t>(Box->StackBytes / 8, Message::MaxWords));
+  if (Box->Stacks != Mailbox::Copy)
+    return false;
+  uint64_t SP = M.Registers[SPIndex], Limit = SP + Box->StackBytes;
+  uint64_t Start = SP + 8 * uint64_t(M.WordsBefore);
+  M.NumWords = readWords(T, Start, M.Words,
+                         std::min((Limit - Start) / 8, Message::MaxWords));
+  if (M.NumWords < Message::MaxWords)
+    return false;
+
+  // More is worth its cost only if the stack can become whole. Behind a fiber's
+  // stack there may be any amount of other memory, so frames must lead there.
+  uint64_t End = Start + sizeof(M.Words);
+  if (isOnOwnStack(T, SP))
+    return T.StackTop <= Limit;
+  if (!M.WordsBefore)
+    Frame = M.Registers[FPIndex];
+  for (uint64_t Last = Start - 1; Last < Frame && Frame < End;)
+    Last = std::exchange(Frame, M.Words[(Frame - Start) / 8]);
+  return End <= Frame && Frame < Limit;
 }
 
 } // namespace jitsight::sampler

@@ -1,5 +1,6 @@
 //===- PerfReaderTest.cpp -------------------------------------------------===//
 
+#include "Perf/Format.h"
 #include "Perf/Reader.h"
 #include "Tool/PerfData.h"
 
@@ -74,6 +75,24 @@ TEST(PerfReader, FindsRegistersAndStackBehindOtherFields) {
   // A thread of the kernel has neither.
   File.sampleWith(0x2, Before + asWords({PERF_SAMPLE_REGS_ABI_NONE, 0}));
   EXPECT_THAT(recordsIn(File.Bytes), ElementsAre("1: r6 r7 r8 copied.", "2:"));
+}
+
+TEST(PerfReader, TakesTheSizeOfALongRecordFromBeforeIt) {
+  PerfData File({"cycles"}, PERF_SAMPLE_STACK_USER);
+  size_t Start = File.Bytes.size();
+  std::string Stack(MaxTimerStackBytes, 'x');
+  File.sampleWith(0x1,
+                  asWords({Stack.size()}) + Stack + asWords({Stack.size()}));
+  auto WithSize = [&](uint32_t Size) {
+    return std::string(File.Bytes)
+        .insert(Start, asWords({asPair(perf::LongSizeRecord, Size)}));
+  };
+  uint32_t Size = File.Bytes.size() - Start;
+  EXPECT_THAT(recordsIn(WithSize(Size)), ElementsAre("1:" + Stack));
+  EXPECT_THAT(recordsIn(WithSize(Size + 8)), ElementsAre("it is cut off"));
+  for (uint32_t Wrong : {0u, Size - 8, UINT32_MAX})
+    EXPECT_THAT(recordsIn(WithSize(Wrong)),
+                ElementsAre("it has a damaged record"));
 }
 
 TEST(PerfReader, JoinsDeferredChainsByThreadAndCookie) {

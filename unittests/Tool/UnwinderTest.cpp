@@ -116,6 +116,9 @@ TEST_F(Unwinding, TellsAFullCopyFromAnAbsentPage) {
   // A record has no room for the largest copy beside the registers.
   EXPECT_EQ(CutWith(MaxStackBytes, 65288), StackCut::StackCopy);
   EXPECT_EQ(CutWith(MaxStackBytes, 61440), StackCut::AbsentPage);
+  // The timer may stop after any of its parts.
+  EXPECT_EQ(CutWith(MaxTimerStackBytes, TimerStackPart), StackCut::StackCopy);
+  EXPECT_EQ(CutWith(MaxTimerStackBytes, 69632), StackCut::AbsentPage);
 }
 
 TEST_F(Unwinding, TrustsAFramePointerOnlyIfItLeadsToACall) {

@@ -107,6 +107,10 @@ void Analyser::passOn(perf::Sample S, uint64_t Time, StackCut Cause) {
         ++Next;
       Chain.emplace_back(Next++->second + 1);
     }
+    if (Chain.size() > MaxChainLength) {
+      Chain.truncate(MaxChainLength);
+      Cause = StackCut::StackCopy;
+    }
     if (Cause != StackCut::No)
       Chain.emplace_back(static_cast<uint64_t>(Cause));
     S.Chain = Chain;

@@ -115,9 +115,10 @@ static Error readCallGraph(SamplingOptions &Sampling) {
   else if (Method != "dwarf")
     return fail("unknown --call-graph '" + printable(Stacks) +
                 "'. The choices are: dwarf, dwarf,BYTES, fp, none");
-  if (!Bytes.empty() &&
-      (Bytes.getAsInteger(10, Sampling.StackBytes) || !Sampling.StackBytes ||
-       Sampling.StackBytes > MaxStackBytes))
+  if (Bytes.empty())
+    return Error::success();
+  unsigned &Size = Sampling.StackBytes.emplace();
+  if (Bytes.getAsInteger(10, Size) || !Size || Size > MaxStackBytes)
     return fail("--call-graph dwarf,BYTES takes a number from 1 to " +
                 Twine(MaxStackBytes));
   return Error::success();

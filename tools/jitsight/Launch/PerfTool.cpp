@@ -226,7 +226,8 @@ PerfTool::record(ArrayRef<pid_t> Targets, const SamplingOptions &Options,
   if (Options.IsRunning)
     Common.emplace_back("--proc-map-timeout=60000");
   if (Options.Stacks == CallGraph::Dwarf)
-    Common.push_back("--call-graph=dwarf," + utostr(Options.StackBytes));
+    Common.push_back("--call-graph=dwarf," +
+                     utostr(Options.StackBytes.value_or(MaxStackBytes)));
   else if (Options.Stacks == CallGraph::FramePointers)
     Common.emplace_back("--call-graph=fp");
   // Recent kernels refuse an ordinary user who asks for the kernel's frames,

@@ -5,6 +5,8 @@
 
 #include "Perf/Records.h"
 
+#include <optional>
+
 namespace jitsight::tool {
 
 enum class CallGraph { Dwarf, FramePointers, None };
@@ -13,7 +15,8 @@ struct SamplingOptions {
   std::string Event; ///< Empty for CPU time.
   unsigned Frequency = 999;
   CallGraph Stacks = CallGraph::Dwarf;
-  unsigned StackBytes = MaxStackBytes;
+  /// By default as many as the sampler can copy.
+  std::optional<unsigned> StackBytes;
   /// The target runs its own program already, and will not exec one.
   bool IsRunning = false;
 };

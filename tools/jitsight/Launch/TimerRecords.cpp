@@ -160,6 +160,12 @@ TimerRecords::Thread &TimerRecords::senderOf(const Message &M, uint64_t Time) {
   return It->second;
 }
 
+void TimerRecords::addStack(const Message &M, Thread &T) {
+  // Any more are of a sample that found no slot for its last part.
+  T.Stack.resize(std::min<size_t>(T.Stack.size(), M.WordsBefore));
+  append_range(T.Stack, ArrayRef(M.Words).take_front(M.NumWords));
+}
+
 void TimerRecords::addSample(const Message &M, uint64_t Time) {
   Process &P = Processes[M.Pid];
   Thread &T = senderOf(M, Time);
@@ -174,7 +180,8 @@ void TimerRecords::addSample(const Message &M, uint64_t Time) {
   T.HeldPeriod = M.CPUTime - (T.CPUTime <= M.CPUTime ? T.CPUTime : 0);
   T.CPUTime = M.CPUTime;
   T.HeldWords.assign(std::begin(M.Registers), std::end(M.Registers));
-  append_range(T.HeldWords, ArrayRef(M.Words).take_front(M.NumWords));
+  addStack(M, T);
+  append_range(T.HeldWords, std::exchange(T.Stack, {}));
   if (M.Kind == Message::Exec)
     release(M.Pid, M.Tid, T);
 
@@ -216,6 +223,8 @@ void TimerRecords::add(const Message &M) {
   }
   if (M.Kind == Message::Exec || M.Kind == Message::Sample)
     addSample(M, Time);
+  else if (M.Kind == Message::StackPart)
+    addStack(M, senderOf(M, Time));
   else if (M.Kind == Message::ThreadStart || M.Kind == Message::Closing)
     senderOf(M, Time);
   else

@@ -41,6 +41,8 @@ private:
     /// The words are the registers and the stack, and empty if there is none.
     uint64_t HeldTime = 0, HeldPeriod = 0;
     std::vector<uint64_t> HeldWords;
+    /// As much of its next sample's stack as has come.
+    std::vector<uint64_t> Stack;
   };
   struct Code {
     uint64_t End, Offset, Inode;
@@ -64,6 +66,7 @@ private:
   Thread &senderOf(const sampler::Message &M, uint64_t Time);
   void addExec(const sampler::Message &M, uint64_t Time);
   void addFork(const sampler::Message &M, uint64_t Time);
+  static void addStack(const sampler::Message &M, Thread &T);
   void addSample(const sampler::Message &M, uint64_t Time);
   void addEnd(const sampler::Message &M, uint64_t Time);
   void release(uint32_t Pid, uint32_t Tid, Thread &T);

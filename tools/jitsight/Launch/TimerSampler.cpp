@@ -27,6 +27,8 @@ namespace jitsight::tool {
 
 using sampler::Mailbox;
 
+static_assert(sizeof(sampler::Message::Words) == TimerStackPart);
+
 static uint64_t namespaceId(const char *Path) {
   struct stat Status = {};
   return stat(Path, &Status) == 0 ? Status.st_ino : 0;
@@ -60,7 +62,7 @@ static perf::Session describeTimer(const SamplingOptions &Options) {
   if (Options.Stacks == CallGraph::FramePointers)
     E.SampleType = PERF_SAMPLE_CALLCHAIN;
   if (Options.Stacks == CallGraph::Dwarf) {
-    E.StackBytes = alignTo(Options.StackBytes, 8);
+    E.StackBytes = alignTo(Options.StackBytes.value_or(MaxTimerStackBytes), 8);
     E.RegisterMask = sampler::RegisterMask;
   }
   utsname Machine = {};

@@ -23,6 +23,9 @@ enum ToolRecord : uint32_t {
   FeatureRecord = 80,
   CompressedRecord = 81,
   PaddedCompressedRecord = 83,
+  /// Ours, and only in the timer's raw samples. Its flags and size are one
+  /// number: the size of the next record, which is too long to give its own.
+  LongSizeRecord = 255,
 };
 
 enum Feature {

@@ -173,24 +173,26 @@ Error Reader::readRecord(StringRef Bytes, Storage Kind) {
 
 Error Reader::readRecords(StringRef &Bytes, Storage Kind) {
   // Far beyond the kinds that there are, so that noise is noticed.
-  constexpr uint32_t MaxType = 255;
+  constexpr uint32_t MaxType = 255, MaxSize = 2 * MaxTimerStackBytes;
   while (true) {
     uint64_t Skipped = std::min<uint64_t>(ToSkip, Bytes.size());
     Bytes = Bytes.drop_front(Skipped);
     ToSkip -= Skipped;
     Fields Header(Bytes);
     uint32_t Type = Header.u32();
-    Header.u16();
-    uint16_t Size = Header.u16();
+    bool IsLong = Type == LongSizeRecord;
+    uint32_t Size = Header.u32() >> (IsLong ? 0 : 16);
     if (!Header.isGood())
       return Error::success();
-    if (Size < RecordHeaderSize || Type == 0 || Type > MaxType)
+    if (Size < RecordHeaderSize || Size > MaxSize || Type == 0 ||
+        Type > MaxType)
       return fail("it has a damaged record");
-    if (Size > Bytes.size())
+    StringRef From = IsLong ? Header.rest() : Bytes;
+    if (Size > From.size())
       return Error::success();
-    if (Error E = readRecord(Bytes.take_front(Size), Kind))
+    if (Error E = readRecord(From.take_front(Size), Kind))
       return E;
-    Bytes = Bytes.drop_front(Size);
+    Bytes = From.drop_front(Size);
     countWork(Size);
   }
 }

@@ -18,8 +18,13 @@
 
 namespace jitsight::tool {
 
-/// A sample has at most 64 KiB.
+/// A sample of perf's has at most 64 KiB.
 constexpr unsigned MaxStackBytes = 65528;
+/// The timer copies a deeper stack in up to four parts.
+constexpr unsigned TimerStackPart = 64 << 10;
+constexpr unsigned MaxTimerStackBytes = 4 * TimerStackPart;
+/// As many addresses as a sample's chain surely has room for.
+constexpr unsigned MaxChainLength = 8000;
 
 namespace perf {
 

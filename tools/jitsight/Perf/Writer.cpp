@@ -55,7 +55,13 @@ public:
     u32(Type);
     u32(Flags);
   }
-  void endRecord() { support::endian::write16le(&Out[Start + 6], size()); }
+  void endRecord() {
+    if (size() <= MaxRecordSize)
+      return support::endian::write16le(&Out[Start + 6], size());
+    const support::ulittle32_t Prefix[] = {support::ulittle32_t(LongSizeRecord),
+                                           support::ulittle32_t(size())};
+    Out.insert(Start, reinterpret_cast<const char *>(Prefix), sizeof(Prefix));
+  }
 
 private:
   template <typename T> void number(T Value) {
@@ -106,8 +112,7 @@ public:
       A.u64(PERF_SAMPLE_REGS_ABI_64);
       A.words(S.Registers);
       // As from the kernel, only a part of a deeper stack fills its room.
-      size_t Room = std::min({MaxRecordSize - A.size() - 16,
-                              size_t(S.Of->StackBytes), S.Stack.size() + 8});
+      size_t Room = std::min<size_t>(S.Of->StackBytes, S.Stack.size() + 8);
       A.u64(Room);
       A.padded(S.Stack, Room);
       A.u64(std::min(Room, S.Stack.size()));

@@ -24,8 +24,14 @@ static std::string explainCut(const Profile &P, const Profile::Stack &Example,
       ("'" + (F.IsJIT || F.Object.empty() ? F.Name : F.Object) + "'").str();
   switch (Example.Cause) {
   case StackCut::StackCopy: {
+    if (P.StackBytes == MaxTimerStackBytes)
+      return formatv("they are deeper than the timer's limit of {0} bytes, or "
+                     "of {1} on a fiber whose code has no frame pointers{2}",
+                     MaxTimerStackBytes, TimerStackPart, TryPointers);
     std::string Text = "they are deeper than the " + utostr(P.StackBytes) +
                        " bytes that were copied";
+    if (P.IsFromTimer)
+      return Text + ". Record without --call-graph";
     if (P.StackBytes < MaxStackBytes)
       return Text + ". Record with --call-graph dwarf," + utostr(MaxStackBytes);
     return Text + ", which is the limit" + TryPointers.str();

@@ -65,8 +65,10 @@ bool canReturnTo(const Architecture &Arch, const Site &Caller) {
          callEnding(Arch, Caller.CodeUpTo).IsPossible;
 }
 
-/// The kernel shortens the copy until the whole sample fits into a record.
 bool isCopyFull(const perf::Sample &S) {
+  if (S.Of->StackBytes == MaxTimerStackBytes)
+    return !S.Stack.empty() && S.Stack.size() % TimerStackPart == 0;
+  // The kernel shortens the copy until the whole sample fits into a record.
   constexpr uint32_t MaxOtherFields = 2048;
   return S.Stack.size() >=
          std::min(S.Of->StackBytes, MaxStackBytes - MaxOtherFields);
