@@ -93,6 +93,8 @@ struct alignas(4096) Mailbox {
   /// Set by a sender that has waited in vain, so that no other does. The
   /// command clears it, unless it has been killed.
   std::atomic<uint32_t> IsUnattended;
+  /// The command has lately found it more than half full.
+  std::atomic<uint32_t> IsCrowded;
   std::atomic<uint32_t> IsClosed;
   std::atomic<uint32_t> Troubles;
   /// Threads that the command has found without a timer, as pid << 32 | tid.

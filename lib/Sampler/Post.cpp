@@ -103,6 +103,13 @@ Message *beginMessage(Message::KindType Kind, const Thread &T) {
   return M;
 }
 
+bool hasSpareRoom(const Message &M) {
+  size_t Slot = &M - &Box->message(0);
+  if (Slot >= Box->NumSlots / 8)
+    ringBell();
+  return Slot < Box->NumSlots / 2 && !Box->IsCrowded;
+}
+
 void post(Message &M, bool AwaitsReading) {
   std::atomic<uint32_t> &State = Box->States[&M - &Box->message(0)];
   M.IsAwaited = AwaitsReading;

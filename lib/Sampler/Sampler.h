@@ -27,6 +27,9 @@ struct Thread {
   uint64_t RestsUntil;
   /// The stack that it started on.
   uint64_t StackTop, StackSize;
+  /// Where frame pointers last led beyond a copy of a fiber's stack. It also
+  /// serves later samples in code without them, such as libc.
+  uint64_t DeepFrame;
   /// Our stack for signals, and the one that the host has asked for.
   char *SignalStack;
   size_t SignalStackSize;
@@ -50,13 +53,15 @@ void checkNamespaces();
 /// no room. It must be passed to post().
 Message *beginMessage(Message::KindType Kind, const Thread &T);
 void post(Message &M, bool AwaitsReading);
+/// Whether there is room for a message after \p M that no one must wait for.
+bool hasSpareRoom(const Message &M);
 
 // Stacks.cpp
 
-/// Fills in the stack of \p M, from its registers and its WordsBefore. Returns
-/// whether the copy is to go on in another message, for which \p Frame keeps
-/// how far frame pointers have led.
-bool readStack(Message &M, const Thread &T, uint64_t &Frame);
+/// Fills in the stack of \p M, from its registers and its WordsBefore.
+void readStack(Message &M, const Thread &T);
+/// Whether the copy in \p M should go on in another message.
+bool isMoreStackWanted(const Message &M, Thread &T);
 
 // Signal.cpp
 
@@ -68,7 +73,7 @@ bool checkSignal();
 bool startTimer(Thread &T);
 void stopTimer(const Thread &T);
 /// Posts the time before the first timer, which profiles show under this name.
-void loadingTheProgram(const Thread &T);
+void loadingTheProgram(Thread &T);
 /// Whether this process has posted a sample, and has started a thread.
 extern std::atomic<bool> HasSamples, HasThreads;
 /// Whether it has posted a sample since it last closed a library.

@@ -99,13 +99,13 @@ void copyRegisters(Message &M, const mcontext_t &Context) {
 #endif
 }
 
-void postSample(Message::KindType Kind, const Thread &T, const void *Context) {
-  uint64_t Frame = 0;
+void postSample(Message::KindType Kind, Thread &T, const void *Context) {
   for (uint32_t Sent = 0; Message *M = beginMessage(Kind, T);
        Sent += Message::MaxWords) {
     copyRegisters(*M, static_cast<const ucontext_t *>(Context)->uc_mcontext);
     M->WordsBefore = Sent;
-    if (!readStack(*M, T, Frame)) {
+    readStack(*M, T);
+    if (!isMoreStackWanted(*M, T) || !hasSpareRoom(*M)) {
       HasNewSamples = true;
       // However soon the process ends, its first mappings are then known.
       return post(*M, /*AwaitsReading=*/!HasSamples.exchange(true));
@@ -197,7 +197,7 @@ bool startTimer(Thread &T) {
 
 void stopTimer(const Thread &T) { kernel(SYS_timer_delete, T.Timer); }
 
-void loadingTheProgram(const Thread &T) {
+void loadingTheProgram(Thread &T) {
   // Static, since the stack that is copied is to hold little but the callers.
   static ucontext_t Context;
   getcontext(&Context);

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <sys/uio.h>
-#include <utility>
 
 namespace jitsight::sampler {
 
@@ -75,28 +74,41 @@ static void followFramePointers(Message &M, const Thread &T) {
   M.NumWords = Count;
 }
 
-bool readStack(Message &M, const Thread &T, uint64_t &Frame) {
+static uint64_t startOfCopy(const Message &M) {
+  return M.Registers[SPIndex] + 8 * uint64_t(M.WordsBefore);
+}
+
+void readStack(Message &M, const Thread &T) {
   if (Box->Stacks == Mailbox::FramePointers)
     followFramePointers(M, T);
-  if (Box->Stacks != Mailbox::Copy)
-    return false;
-  uint64_t SP = M.Registers[SPIndex], Limit = SP + Box->StackBytes;
-  uint64_t Start = SP + 8 * uint64_t(M.WordsBefore);
-  M.NumWords = readWords(T, Start, M.Words,
-                         std::min((Limit - Start) / 8, Message::MaxWords));
-  if (M.NumWords < Message::MaxWords)
-    return false;
+  else if (Box->Stacks == Mailbox::Copy)
+    M.NumWords = readWords(T, startOfCopy(M), M.Words,
+                           std::min<size_t>(Box->StackBytes / 8 - M.WordsBefore,
+                                            Message::MaxWords));
+}
 
-  // More is worth its cost only if the stack can become whole. Behind a fiber's
-  // stack there may be any amount of other memory, so frames must lead there.
-  uint64_t End = Start + sizeof(M.Words);
-  if (isOnOwnStack(T, SP))
+bool isMoreStackWanted(const Message &M, Thread &T) {
+  uint64_t Start = startOfCopy(M), End = Start + sizeof(M.Words);
+  uint64_t Limit = M.Registers[SPIndex] + Box->StackBytes;
+  if (M.NumWords < Message::MaxWords || End >= Limit)
+    return false;
+  // A stack that would still be cut is not worth the cost.
+  if (isOnOwnStack(T, M.Registers[SPIndex]))
     return T.StackTop <= Limit;
-  if (!M.WordsBefore)
-    Frame = M.Registers[FPIndex];
-  for (uint64_t Last = Start - 1; Last < Frame && Frame < End;)
-    Last = std::exchange(Frame, M.Words[(Frame - Start) / 8]);
-  return End <= Frame && Frame < Limit;
+
+  // Behind a fiber's stack there may be any amount of other memory, so frame
+  // pointers must lead there. A step down ends the chain, and a long step up is
+  // likely to the stack of the fiber's creator.
+  uint64_t Frame = M.WordsBefore ? T.DeepFrame : M.Registers[FPIndex];
+  for (uint64_t Lowest = Start; Frame - Lowest < sizeof(M.Words);) {
+    Lowest = Frame + 16;
+    if (Lowest > End)
+      T.DeepFrame = Frame;
+    if (Frame >= End)
+      break;
+    Frame = M.Words[(Frame - Start) / 8];
+  }
+  return End < T.DeepFrame + 16 && T.DeepFrame < Limit;
 }
 
 } // namespace jitsight::sampler

@@ -19,6 +19,13 @@
 // RUN: %{folded} | %{frames}=FIBER
 // FIBER: {{__start_?context|\[unknown\]}}: 200
 
+// The fiber stays whole when it goes on to call code without frame pointers.
+// RUN: %clang -O1 -fomit-frame-pointer -c %S/Inputs/frameless.c
+// RUN: %clang -O1 -fno-omit-frame-pointer %s frameless.o -o mixed
+// RUN: %{record} -- ./mixed fiber 200 large
+// RUN: %{folded} | grep ';frameless;work '
+// RUN: %{folded} | %{frames}=FIBER
+
 // It copies no more than 64 KiB where it cannot tell that the stack goes on, or
 // can tell that the stack would still be cut.
 // RUN: %{record} -- ./bare fiber 200 large 2>&1 | FileCheck %s --check-prefix=LIMIT
@@ -26,42 +33,51 @@
 // RUN: %{record} -- ./bare thread 300 large 2>&1 | FileCheck %s --check-prefix=LIMIT
 // RUN: %{folded} | %{frames}=CUT
 // CUT: [cut: stack copy too small]: 6{{[0-9]}}
-// LIMIT: because they are deeper than the timer's limit of 262144 bytes, or of 65536 on a fiber whose code has no frame pointers
+// LIMIT: because they are deeper than the timer's copy, which ends after 65536 to 262144 bytes
 
 // RUN: %{record} -- ./framed fiber 300 large
 // RUN: %{folded} | %{frames}=FULL
 // FULL: [cut: stack copy too small]: 25{{[0-9]}}
 
+// While the command does not read, deep copies leave room for other samples.
+// RUN: %{record} -F 100 -- ./bare unread 200 large 2> table.txt
+// RUN: not grep 'held up' table.txt
+// RUN: %python %S/Inputs/near.py 400 10 --focus work
+
 // A size that was asked for is kept to.
 // RUN: %{record} --call-graph dwarf,65528 -- ./bare thread 200 large 2>&1 | FileCheck %s --check-prefix=ASKED
 // RUN: %{folded} | %{frames}=CUT
-// ASKED: because they are deeper than the 65528 bytes that were copied. Record without --call-graph
+// ASKED: because they are deeper than the 65528 bytes that were copied. Without --call-graph, the timer can copy more
 
 // A chain that is too long for perf.data is marked as cut there.
 // RUN: %{record} -- ./bare thread 9000 small
 // RUN: %{folded} | %{frames}=MANY
 // RUN: %{folded} jitsight-recording/perf.data | %{frames}=CHAIN
 // MANY: _start: 9000
-// CHAIN: [cut: stack copy too small]: 7999
+// CHAIN: [cut: too long for perf.data]: 7999
 
 #include "Inputs/work.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <ucontext.h>
+#include <unistd.h>
 
-static int Depth;
+__attribute__((weak)) void frameless(void) {}
+
+static int Depth, Microseconds = 100000;
 static volatile int Sum;
 
 __attribute__((noinline)) static void small(void) {
-  --Depth ? small() : work(100000);
+  --Depth ? small() : work(Microseconds);
   ++Sum;
 }
 
 __attribute__((noinline)) static void large(void) {
   volatile char Frame[1000];
   Frame[Sum] = 0;
-  --Depth ? large() : work(100000);
+  --Depth ? large() : (work(Microseconds), frameless());
   Sum += Frame[0];
 }
 
@@ -72,6 +88,12 @@ int main(int Argc, char **Argv) {
   if (strcmp(Argv[1], "thread") == 0) {
     Descend();
     return 0;
+  }
+  if (strcmp(Argv[1], "unread") == 0) {
+    Microseconds = 400000;
+    kill(getppid(), SIGSTOP);
+    Descend();
+    return kill(getppid(), SIGCONT);
   }
   static char Stacks[2][1 << 19];
   static ucontext_t Home, Fiber;

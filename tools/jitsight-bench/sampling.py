@@ -3,9 +3,10 @@
 
     tools/jitsight-bench/sampling.py build
 
-A program with 16 KiB of stack reads the clock in a loop, and adds up the short
-gaps in which it did not run. Unlike the difference of two run times, that does
-not drift with the machine. The time of jitsight and perf is read beside it.
+A program with a full stack frame reads the clock in a loop, and adds up the
+short gaps in which it did not run. Unlike the difference of two run times,
+that does not drift with the machine. The time of jitsight and perf is read
+beside it.
 """
 
 import argparse
@@ -28,8 +29,8 @@ static long now(clockid_t Clock) {
 }
 
 int main(void) {
-  volatile long Frame[2048];
-  for (int I = 0; I < 2048; ++I)
+  volatile long Frame[WORDS];
+  for (int I = 0; I < WORDS; ++I)
     Frame[I] = now(CLOCK_MONOTONIC);
   puts("ready"), fflush(stdout), getchar();
   long Ran = 0, Stopped = 0;
@@ -78,14 +79,17 @@ def main() -> None:
         formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--stack", type=int, default=16, metavar="KIB",
+                        help="the size of the program's stack (default: 16)")
     args = parser.parse_args()
-    if args.rounds < 1:
-        parser.error("--rounds must be at least 1")
+    if args.rounds < 1 or args.stack < 1:
+        parser.error("--rounds and --stack must be at least 1")
 
     with tempfile.TemporaryDirectory(prefix="jitsight-bench-") as work:
         program = f"{work}/program"
-        subprocess.run(["cc", "-O2", "-xc", "-", "-o", program], input=PROGRAM,
-                       text=True, check=True)
+        subprocess.run(["cc", "-O2", "-xc", "-", "-o", program,
+                        f"-DWORDS={128 * args.stack}"],
+                       input=PROGRAM, text=True, check=True)
         for sampler in ("timer", "perf"):
             record = [str(args.build / "bin/jitsight"), "record", "-o",
                       f"{work}/recording", "--sampler", sampler, program]

@@ -109,7 +109,7 @@ void Analyser::passOn(perf::Sample S, uint64_t Time, StackCut Cause) {
     }
     if (Chain.size() > MaxChainLength) {
       Chain.truncate(MaxChainLength);
-      Cause = StackCut::StackCopy;
+      Cause = StackCut::LongChain;
     }
     if (Cause != StackCut::No)
       Chain.emplace_back(static_cast<uint64_t>(Cause));

@@ -161,7 +161,7 @@ TimerRecords::Thread &TimerRecords::senderOf(const Message &M, uint64_t Time) {
 }
 
 void TimerRecords::addStack(const Message &M, Thread &T) {
-  // Any more are of a sample that found no slot for its last part.
+  // An earlier sample has left its parts here if its last one found no slot.
   T.Stack.resize(std::min<size_t>(T.Stack.size(), M.WordsBefore));
   append_range(T.Stack, ArrayRef(M.Words).take_front(M.NumWords));
 }

@@ -169,6 +169,10 @@ void TimerSampler::readMailbox() {
       if (auto Order = static_cast<int32_t>(Ticket - End); Order < 0)
         Ready.emplace_back(Order, Slot);
   llvm::sort(Ready);
+  constexpr uint64_t Respite = 250000000;
+  if (Ready.size() > NumSlots / 2)
+    CrowdedUntil = monotonicTime() + Respite;
+  Box->IsCrowded = monotonicTime() < CrowdedUntil;
 
   for (auto [Order, Slot] : Ready) {
     const sampler::Message &M = Box->message(Slot);

@@ -45,6 +45,7 @@ private:
   sampler::Mailbox *Box = nullptr;
   perf::Session Session;
   uint64_t Interval = 0; ///< Between two samples of a thread.
+  uint64_t CrowdedUntil = 0;
   std::optional<perf::StreamWriter> Out;
   std::optional<TimerRecords> Records;
   std::atomic<bool> IsStopping{false};

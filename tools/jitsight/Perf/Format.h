@@ -25,7 +25,7 @@ enum ToolRecord : uint32_t {
   PaddedCompressedRecord = 83,
   /// Ours, and only in the timer's raw samples. Its flags and size are one
   /// number: the size of the next record, which is too long to give its own.
-  LongSizeRecord = 255,
+  LongSizeRecord = 200,
 };
 
 enum Feature {

@@ -173,7 +173,8 @@ Error Reader::readRecord(StringRef Bytes, Storage Kind) {
 
 Error Reader::readRecords(StringRef &Bytes, Storage Kind) {
   // Far beyond the kinds that there are, so that noise is noticed.
-  constexpr uint32_t MaxType = 255, MaxSize = 2 * MaxTimerStackBytes;
+  constexpr uint32_t MaxType = 255;
+  constexpr uint32_t MaxSize = MaxTimerStackBytes + UINT16_MAX;
   while (true) {
     uint64_t Skipped = std::min<uint64_t>(ToSkip, Bytes.size());
     Bytes = Bytes.drop_front(Skipped);
@@ -181,7 +182,9 @@ Error Reader::readRecords(StringRef &Bytes, Storage Kind) {
     Fields Header(Bytes);
     uint32_t Type = Header.u32();
     bool IsLong = Type == LongSizeRecord;
-    uint32_t Size = Header.u32() >> (IsLong ? 0 : 16);
+    if (!IsLong)
+      Header.u16();
+    uint32_t Size = IsLong ? Header.u32() : Header.u16();
     if (!Header.isGood())
       return Error::success();
     if (Size < RecordHeaderSize || Size > MaxSize || Type == 0 ||

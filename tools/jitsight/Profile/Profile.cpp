@@ -50,6 +50,8 @@ StringRef Profile::cutName(Cut Cause) {
     return "[cut: no mapping]";
   case Cut::DeadEnd:
     return "[cut: unwind rule leads nowhere]";
+  case Cut::LongChain:
+    return "[cut: too long for perf.data]";
   }
   llvm_unreachable("unknown cause");
 }

@@ -25,13 +25,13 @@ static std::string explainCut(const Profile &P, const Profile::Stack &Example,
   switch (Example.Cause) {
   case StackCut::StackCopy: {
     if (P.StackBytes == MaxTimerStackBytes)
-      return formatv("they are deeper than the timer's limit of {0} bytes, or "
-                     "of {1} on a fiber whose code has no frame pointers{2}",
-                     MaxTimerStackBytes, TimerStackPart, TryPointers);
+      return formatv("they are deeper than the timer's copy, which ends after "
+                     "{0} to {1} bytes{2}",
+                     TimerStackPart, MaxTimerStackBytes, TryPointers);
     std::string Text = "they are deeper than the " + utostr(P.StackBytes) +
                        " bytes that were copied";
     if (P.IsFromTimer)
-      return Text + ". Record without --call-graph";
+      return Text + ". Without --call-graph, the timer can copy more";
     if (P.StackBytes < MaxStackBytes)
       return Text + ". Record with --call-graph dwarf," + utostr(MaxStackBytes);
     return Text + ", which is the limit" + TryPointers.str();
@@ -58,6 +58,9 @@ static std::string explainCut(const Profile &P, const Profile::Stack &Example,
   case StackCut::Depth:
     return "the kernel stops at kernel.perf_event_max_stack frames. Raise "
            "that, or record with --call-graph dwarf";
+  case StackCut::LongChain:
+    return "perf.data holds only " + utostr(MaxChainLength) +
+           " frames of each. Report the recording's folder instead";
   case StackCut::NoFramePointer:
     return Last + " or its caller has no frame pointer. Record with "
                   "--call-graph dwarf";

@@ -19,7 +19,8 @@ enum class StackCut : uint8_t {
   OtherStack,     ///< A signal handler ran on a stack of its own.
   NoMapping,      ///< The stack has an address of which nothing is known.
   DeadEnd,        ///< Code had an unwind rule, which led to no caller.
-  Last = DeadEnd,
+  LongChain,      ///< A recording's perf.data had no room for more frames.
+  Last = LongChain,
 };
 
 } // namespace jitsight::tool
