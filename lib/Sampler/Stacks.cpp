@@ -88,7 +88,8 @@ void readStack(Message &M, const Thread &T) {
 }
 
 bool isMoreStackWanted(const Message &M, Thread &T) {
-  uint64_t Start = startOfCopy(M), End = Start + sizeof(M.Words);
+  constexpr uint64_t PartSize = 8 * Message::MaxWords;
+  uint64_t Start = startOfCopy(M), End = Start + PartSize;
   uint64_t Limit = M.Registers[SPIndex] + Box->StackBytes;
   if (M.NumWords < Message::MaxWords || End >= Limit)
     return false;
@@ -100,7 +101,7 @@ bool isMoreStackWanted(const Message &M, Thread &T) {
   // pointers must lead there. A step down ends the chain, and a long step up is
   // likely to the stack of the fiber's creator.
   uint64_t Frame = M.WordsBefore ? T.DeepFrame : M.Registers[FPIndex];
-  for (uint64_t Lowest = Start; Frame - Lowest < sizeof(M.Words);) {
+  for (uint64_t Lowest = Start; Frame - Lowest < PartSize;) {
     Lowest = Frame + 16;
     if (Lowest > End)
       T.DeepFrame = Frame;
