@@ -29,6 +29,10 @@ static StringRef threadName(const Message &M) {
   return StringRef(M.ThreadName, sizeof(M.ThreadName)).split('\0').first;
 }
 
+static ArrayRef<uint64_t> wordsOf(const Message &M) {
+  return ArrayRef(M.Words).take_front(M.NumWords);
+}
+
 static perf::Words asWords(const uint64_t *First, size_t Count) {
   return {reinterpret_cast<const perf::Words::value_type *>(First), Count};
 }
@@ -157,13 +161,10 @@ TimerRecords::Thread &TimerRecords::senderOf(const Message &M, uint64_t Time) {
     Out.add({Time, perf::Fork{M.Pid, M.Tid, M.Pid, M.Pid}});
     It->second.CPUTime = M.Kind == Message::ThreadStart ? M.CPUTime : 0;
   }
-  return It->second;
-}
-
-void TimerRecords::addStack(const Message &M, Thread &T) {
   // An earlier sample has left its parts here if its last one found no slot.
-  T.Stack.resize(std::min<size_t>(T.Stack.size(), M.WordsBefore));
-  append_range(T.Stack, ArrayRef(M.Words).take_front(M.NumWords));
+  if (!M.WordsBefore)
+    It->second.Stack.clear();
+  return It->second;
 }
 
 void TimerRecords::addSample(const Message &M, uint64_t Time) {
@@ -180,8 +181,8 @@ void TimerRecords::addSample(const Message &M, uint64_t Time) {
   T.HeldPeriod = M.CPUTime - (T.CPUTime <= M.CPUTime ? T.CPUTime : 0);
   T.CPUTime = M.CPUTime;
   T.HeldWords.assign(std::begin(M.Registers), std::end(M.Registers));
-  addStack(M, T);
   append_range(T.HeldWords, std::exchange(T.Stack, {}));
+  append_range(T.HeldWords, wordsOf(M));
   if (M.Kind == Message::Exec)
     release(M.Pid, M.Tid, T);
 
@@ -224,7 +225,7 @@ void TimerRecords::add(const Message &M) {
   if (M.Kind == Message::Exec || M.Kind == Message::Sample)
     addSample(M, Time);
   else if (M.Kind == Message::StackPart)
-    addStack(M, senderOf(M, Time));
+    append_range(senderOf(M, Time).Stack, wordsOf(M));
   else if (M.Kind == Message::ThreadStart || M.Kind == Message::Closing)
     senderOf(M, Time);
   else

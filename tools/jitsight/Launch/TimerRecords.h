@@ -66,7 +66,6 @@ private:
   Thread &senderOf(const sampler::Message &M, uint64_t Time);
   void addExec(const sampler::Message &M, uint64_t Time);
   void addFork(const sampler::Message &M, uint64_t Time);
-  static void addStack(const sampler::Message &M, Thread &T);
   void addSample(const sampler::Message &M, uint64_t Time);
   void addEnd(const sampler::Message &M, uint64_t Time);
   void release(uint32_t Pid, uint32_t Tid, Thread &T);

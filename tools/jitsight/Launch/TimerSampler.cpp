@@ -170,7 +170,8 @@ void TimerSampler::readMailbox() {
         Ready.emplace_back(Order, Slot);
   llvm::sort(Ready);
   constexpr uint64_t Respite = 250000000;
-  if (Ready.size() > NumSlots / 2)
+  bool IsHalfFull = Ready.size() > NumSlots / 2;
+  if (IsHalfFull)
     CrowdedUntil = monotonicTime() + Respite;
   Box->IsCrowded = monotonicTime() < CrowdedUntil;
 
@@ -183,7 +184,7 @@ void TimerSampler::readMailbox() {
       wakeSleeper(Box->States[Slot]);
   }
   // Those who have found no slot wait for the first.
-  if (Ready.size() > NumSlots / 2)
+  if (IsHalfFull)
     wakeSleeper(Box->States[0]);
   Box->IsUnattended = false;
 }
